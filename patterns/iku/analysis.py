@@ -1,0 +1,128 @@
+"""Analysis, what a player thinks of a position; and Player, the face that every command uses."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from iku.records.game import Game
+from iku.rules.board import Board
+from iku.rules.moves import PASS, Colour
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit:
+    """How long a player may think. Players that answer at once ignore it."""
+
+    seconds: float | None = None
+    stop: threading.Event | None = None
+
+
+NO_LIMIT = Limit()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Analysis:
+    """Candidate moves, best first. The arrays run in parallel; what a player does not know is None."""
+
+    size: int
+    colour: Colour
+    points: np.ndarray
+    scores: np.ndarray
+    """Logits: higher is better, and they can be summed across players."""
+    probabilities: np.ndarray | None = None
+    win_rates: np.ndarray | None = None
+    reasons: Callable[[int], list[str]] = field(default=lambda point: [], repr=False)
+    """Why the move on a point scored as it did, in words, weightiest first."""
+
+    @classmethod
+    def from_scores(cls, scores: np.ndarray, colour: Colour, *, probabilistic: bool = True) -> Self:
+        """From one score a point, with -inf where no stone may be played."""
+        legal = np.flatnonzero(scores > -np.inf)
+        points = legal[np.argsort(-scores[legal], kind="stable")]
+        ranked = scores[points]
+        probabilities = softmax(ranked) if probabilistic else None
+        size = round(scores.size**0.5)
+        return cls(size=size, colour=colour, points=points, scores=ranked, probabilities=probabilities)
+
+    def by_point(self, values: np.ndarray, fill: float) -> np.ndarray:
+        """One of the parallel arrays, spread over the board's points."""
+        spread, stones = np.full(self.size**2, fill, values.dtype), self.points >= 0
+        spread[self.points[stones]] = values[stones]
+        return spread
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Probabilities along the last axis; all zero where every score is -inf."""
+    shares = np.exp(scores - scores.max(axis=-1, keepdims=True, initial=-1e30), dtype=np.float64)
+    return shares / np.maximum(shares.sum(axis=-1, keepdims=True), 1e-300)
+
+
+class Player(ABC):
+    """Anything that ranks and chooses moves. Subclasses define `analyse`, and override the rest to do it better."""
+
+    name = "player"
+    probabilistic = True
+    """Whether the softmax of the scores is the player's belief, so that a log-likelihood means something."""
+    temperature = 0.0
+    """0 chooses the best move; 1 draws it from the probabilities."""
+
+    def __init__(self, *, seed: int | None = None) -> None:
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        self.rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        """Rank the moves of a colour, by default the one to move. The board is left as it was."""
+
+    def best(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
+        """The highest-ranked move, unfiltered; PASS if there is none."""
+        points = self.analyse(board, colour, limit=limit).points
+        return int(points[0]) if len(points) else PASS
+
+    def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
+        """The move to play: a point that fills no own eye and repeats no position, or else PASS."""
+        analysis = self.analyse(board, colour, limit=limit)
+        # Gumbel noise draws from the softmax; without a temperature it only breaks ties.
+        noise = self.rng.gumbel(size=len(analysis.points))
+        order = np.lexsort((noise, analysis.scores + self.temperature * noise))[::-1]
+        eyes = set(board.eyes(analysis.colour).tolist())
+        for point in analysis.points[order].tolist():
+            if point not in eyes and not board.repeats(analysis.colour, point):
+                return point
+        return PASS
+
+    def score_game(self, game: Game) -> np.ndarray:
+        """Float32 scores of shape (moves, points): row i is the position before move i, for that move's colour.
+
+        Points that are illegal, or that the player does not rank, hold -inf.
+        """
+        scores, board = np.empty((len(game.move_rows), game.size**2), np.float32), game.board(0)
+        for row, (colour, point) in zip(scores, game.moves, strict=True):
+            analysis = self.analyse(board, colour)
+            row[:] = analysis.by_point(analysis.scores, -np.inf)
+            board.play(colour, point)
+        return scores
+
+    def predict(self, board: Board, colour: Colour | None = None) -> np.ndarray:
+        """The probability of each point, as a size x size array with row 0 at the top."""
+        analysis = self.analyse(board, colour)
+        return softmax(analysis.by_point(analysis.scores, -np.inf)).reshape(board.size, board.size)
+
+    def predict_game(self, game: Game) -> np.ndarray:
+        """`predict` before every move of a game, in one call: an array of shape (moves, size, size)."""
+        return softmax(self.score_game(game)).reshape(-1, game.size, game.size)
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the player holds, such as a child process."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

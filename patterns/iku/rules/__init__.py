@@ -1,0 +1,1 @@
+"""The rules. Start at `board`, the typed face; `go` holds the kernels behind it and `moves` the vocabulary."""
