@@ -1,0 +1,77 @@
+"""The options that mean the same in every command, and the types of their values."""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import Any
+
+from iku.errors import IkuError
+from iku.players.grammar import parse_player
+from iku.players.spec import PlayerSpec
+from iku.rules.moves import DEFAULT_KOMI, MAX_SIZE, MIN_SIZE
+from iku.runner.pools import core_count
+
+MAX_JOBS = 1024
+
+
+def whole_number(least: int = 0, most: int = 2**63 - 1) -> Callable[[str], int]:
+    """An argument type."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):
+            bounds = f"from {least} to {most}" if most < 2**63 - 1 else f"of {least} or more"
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number {bounds}")
+        return int(text)
+
+    return parse
+
+
+def number(text: str) -> float:
+    """An argument type: any finite number."""
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 6.5")
+
+
+def player(text: str) -> PlayerSpec:
+    """An argument type: a whole player in one word, such as "model mine.h5 temperature=1"."""
+    try:
+        return parse_player(text)
+    except IkuError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _option(*flags: str, **settings: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    return flags, settings
+
+
+SHARED = {
+    "json": _option("--json", action="store_true", help="print one JSON object"),
+    "quiet": _option("--quiet", action="store_true", help="show no progress, only warnings"),
+    "seed": _option("--seed", type=whole_number(), metavar="N", help="seed of the random numbers"),
+    "jobs": _option("--jobs", type=whole_number(1, MAX_JOBS), default=core_count(), metavar="N", help="cores to use"),
+    "size": _option("--size", type=whole_number(MIN_SIZE, MAX_SIZE), default=19, metavar="N", help="board size"),
+    "komi": _option("--komi", type=number, default=DEFAULT_KOMI, metavar="POINTS", help="White's compensation"),
+    "handicap": _option("--handicap", type=whole_number(0, 9), default=0, metavar="N", help="Black's handicap stones"),
+    "games": _option("--games", type=whole_number(1), metavar="N", help="how many games"),
+    "cluster": _option("--cluster", metavar="ADDRESS", help="run on the Dask scheduler at this address"),
+    "output": _option("-o", "--output", metavar="PATH", help="where to write"),
+    "player": _option("--player", type=player, metavar='"PLAYER"', help="the player to ask, in quotes"),
+}
+
+
+def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        add_option(parser, name)
+
+
+def add_option(parser: argparse.ArgumentParser, name: str, *aliases: str, **changes: Any) -> None:
+    """Add a shared option under further flags, or with a `default` or `help` of the command's own."""
+    flags, settings = SHARED[name]
+    settings = settings | changes
+    if settings.get("default") is not None:
+        settings["help"] += " (default: %(default)s)"
+    parser.add_argument(*flags, *aliases, dest=name, **settings)

@@ -1,0 +1,1 @@
+"""The built-in players and one game between two of them. Start at `spec`, which builds any player from its words."""

@@ -1,0 +1,51 @@
+"""`greedy`: a player that captures and escapes, and knows nothing else."""
+
+import numpy as np
+
+from iku.analysis import NO_LIMIT, Analysis, Limit, Player
+from iku.compiled.kernels import Record, kernel
+from iku.records.game import Game
+from iku.rules import go
+from iku.rules.board import Board
+from iku.rules.effects import liberties_after, stones_in_atari
+from iku.rules.moves import Colour
+
+LIBERTY_WORTH = 0.01
+
+
+class GreedyPlayer(Player):
+    """A move scores the stones that it captures or takes out of atari, and a little for each liberty."""
+
+    name = "greedy"
+    probabilistic = False
+
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        colour, scores = board.mover(colour), np.empty(board.size**2, np.float32)
+        _score_position(board.state, int(colour), np.empty(go.CELLS, np.int16), scores)
+        return Analysis.from_scores(scores, colour, probabilistic=False)
+
+    def score_game(self, game: Game) -> np.ndarray:
+        scores = np.empty((len(game.move_rows), game.size**2), np.float32)
+        _score_game(game.board(0).state, game.move_rows, np.empty(go.CELLS, np.int16), scores)
+        return scores
+
+
+@kernel
+def _score_position(state: Record, colour: int, seen: np.ndarray, scores: np.ndarray) -> None:
+    for cell in range(go.CELLS):
+        seen[cell] = 0
+    for point in range(state.points):
+        cell = go.cell_of(state, point)
+        scores[point] = -np.inf
+        if go.fault(state, cell, colour) == go.LEGAL:
+            liberties = liberties_after(state, cell, colour, seen)
+            saved = stones_in_atari(state, cell, colour) if liberties > 1 else 0
+            scores[point] = stones_in_atari(state, cell, 3 - colour) + saved + LIBERTY_WORTH * liberties
+
+
+@kernel
+def _score_game(state: Record, moves: np.ndarray, seen: np.ndarray, scores: np.ndarray) -> None:
+    for i in range(len(moves)):
+        colour = np.int64(moves[i, 0])
+        _score_position(state, colour, seen, scores[i])
+        go.play_assuming_legal(state, go.cell_of(state, moves[i, 1]), colour)

@@ -1,0 +1,72 @@
+"""One game between two players."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from iku.analysis import Limit, Player
+from iku.errors import IkuError
+from iku.gtp.clock import Clock, TimeControl
+from iku.rules.board import Board
+from iku.rules.moves import BLACK, RESIGN, WHITE, Colour
+from iku.rules.results import result_text
+
+MOVES_A_POINT = 3
+"""A game that reaches so many moves for each point of the board is stopped and counted."""
+
+
+class TakeBack(Exception):
+    """Raised by `choose` to undo the player's own last move, and what followed it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    result: str
+    """As SGF writes it: `B+3.5`, `0`, or `W+R`, `W+T` and `W+F` for resignation, time and forfeit."""
+    ending: str
+    """`passes` or `length` for a game that was counted; else `resignation`, `time` or `forfeit`."""
+    seconds: Mapping[Colour, float]
+    fault: IkuError | None = None
+    """Why the loser forfeited: its illegal move, or the error that it raised."""
+
+    @property
+    def winner(self) -> Colour | None:
+        return {"B": BLACK, "W": WHITE}.get(self.result[0])
+
+
+def play_game(
+    black: Player,
+    white: Player,
+    board: Board,
+    *,
+    clocks: Mapping[Colour, Clock] | None = None,
+    watch: Callable[[Board], None] = lambda board: None,
+) -> Outcome:
+    """Play on from the board's position, which holds the game afterwards, even after an exception.
+
+    `watch` sees the board after each change. The count is by area, with every stone alive.
+    """
+    players, seconds = {BLACK: black, WHITE: white}, {BLACK: 0.0, WHITE: 0.0}
+    clocks = clocks or {colour: Clock(TimeControl()) for colour in players}
+
+    def loss(ending: str, fault: IkuError | None = None) -> Outcome:
+        result = f"{colour.opponent.letter}+{ending[0].upper()}"
+        return Outcome(result=result, ending=ending, seconds=seconds, fault=fault)
+
+    while not board.is_over and len(board.move_rows) < MOVES_A_POINT * board.size**2:
+        colour, started = board.to_move, time.perf_counter()
+        try:
+            point = players[colour].choose(board, colour, limit=Limit(seconds=clocks[colour].budget_seconds))
+            spent = time.perf_counter() - started
+            seconds[colour] += spent
+            clocks[colour].spend(spent)
+            if point == RESIGN or clocks[colour].expired:
+                return loss("resignation" if point == RESIGN else "time")
+            board.play(colour, point)
+        except TakeBack:
+            while board.undo().colour != colour:
+                pass
+        except IkuError as fault:
+            return loss("forfeit", fault)
+        watch(board)
+    return Outcome(result=result_text(board.score()), ending="passes" if board.is_over else "length", seconds=seconds)

@@ -1,0 +1,43 @@
+"""`random`: any legal move. Its scores are so small that inside `meta` they mostly break ties."""
+
+import numpy as np
+
+from iku.analysis import NO_LIMIT, Analysis, Limit, Player
+from iku.compiled.kernels import Record, kernel
+from iku.records.game import Game
+from iku.rules import go
+from iku.rules.board import Board
+from iku.rules.moves import Colour
+
+HIGHEST_SCORE = 0.001
+
+
+class RandomPlayer(Player):
+    name = "random"
+    probabilistic = False
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        self._game_seed = int(self.rng.integers(2**63))
+
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        scores, legal = np.full(board.size**2, -np.inf, np.float32), board.legal_points(colour)
+        scores[legal] = self.rng.random(len(legal), np.float32) * HIGHEST_SCORE
+        return Analysis.from_scores(scores, board.mover(colour), probabilistic=False)
+
+    def score_game(self, game: Game) -> np.ndarray:
+        # A stream for each game gives the same scores in whatever order threads take the games.
+        rng = np.random.default_rng([self._game_seed, game.fingerprint])
+        scores = rng.random((len(game.move_rows), game.size**2), np.float32) * HIGHEST_SCORE
+        _rule_out_illegal(game.board(0).state, game.move_rows, scores)
+        return scores
+
+
+@kernel
+def _rule_out_illegal(state: Record, moves: np.ndarray, scores: np.ndarray) -> None:
+    for i in range(len(moves)):
+        colour = np.int64(moves[i, 0])
+        for point in range(state.points):
+            if go.fault(state, go.cell_of(state, point), colour) != go.LEGAL:
+                scores[i, point] = -np.inf
+        go.play_assuming_legal(state, go.cell_of(state, moves[i, 1]), colour)

@@ -1,0 +1,110 @@
+"""PlayerSpec: the description of a player, which builds it here or on a worker. Imports nothing heavy until then."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from iku.errors import IkuError
+from iku.models.catalogue import KINDS, SHIPPED
+
+if TYPE_CHECKING:
+    from iku.analysis import Player
+
+NO_FILE = "nofile"
+
+
+@dataclass(frozen=True)
+class PlayerSpec:
+    """Made by `grammar`. It is hashable and pickles, and `words` parse back to an equal one."""
+
+    word: str
+    pattern: tuple[str | int, ...] = ()
+    slots: int | None = None
+    file: str | None = None
+    command: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    members: tuple["PlayerSpec", ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        file = self.file or (NO_FILE if self.is_model and self.word not in SHIPPED else None)
+        own = (self.word, *self.pattern, self.slots, file, self.command, len(self.members) or None)
+        return [
+            *(str(word) for word in own if word is not None),
+            *(f"{key}={value}" for key, value in self.settings.items()),
+            *(word for member in self.members for word in member.words),
+        ]
+
+    def __str__(self) -> str:
+        return shlex.join(self.words)
+
+    @property
+    def ranks(self) -> bool:
+        """Whether the player scores every legal move, rather than only choosing one."""
+        return self.word not in ("curses", "engine")
+
+    @property
+    def is_model(self) -> bool:
+        return self.word in (*KINDS, *SHIPPED, "model")
+
+    @property
+    def model(self) -> tuple[str, str | None, dict[str, Any]]:
+        """The kind, file and settings that `open_model` takes, for a spec that `is_model`."""
+        if self.word in SHIPPED:
+            return "model", self.word, {}
+        if self.word == "model" and self.file is None:
+            raise IkuError(f"model needs a checkpoint, not {NO_FILE}: name one, or a kind of model such as linear")
+        settings: dict[str, Any] = {key: value for key, value in self.settings.items() if key != "temperature"}
+        if self.pattern:
+            settings["pattern"] = " ".join(map(str, self.pattern))
+        if self.slots is not None:
+            settings["slots"] = self.slots
+        return self.word, self.file, settings
+
+    @property
+    def files(self) -> list[str]:
+        """The checkpoints that `build` reads, other than the shipped ones."""
+        own = [self.file] if self.file else []
+        return list(dict.fromkeys(own + [file for member in self.members for file in member.files]))
+
+    def with_files(self, moved: Mapping[str, str]) -> "PlayerSpec":
+        """The same player, once its `files` have been copied elsewhere."""
+        members = tuple(member.with_files(moved) for member in self.members)
+        return replace(self, file=self.file and moved.get(self.file, self.file), members=members)
+
+    def build(self, *, seed: int | None = None) -> "Player":
+        """A new player, which the caller closes. A missing checkpoint is refused."""
+        player = self._construct()
+        player.reseed(seed)
+        if self.ranks:
+            player.name = str(self)
+            player.temperature = self.settings.get("temperature", player.temperature)
+        return player
+
+    def _construct(self) -> "Player":
+        match self.word:
+            case "random":
+                from iku.players.random import RandomPlayer
+
+                return RandomPlayer()
+            case "greedy":
+                from iku.players.greedy import GreedyPlayer
+
+                return GreedyPlayer()
+            case "meta":
+                from iku.players.meta import MetaPlayer
+
+                return MetaPlayer([member.build() for member in self.members])
+            case "curses":
+                from iku.players.terminal import person
+
+                return person()
+            case "engine":
+                from iku.gtp.engine import EnginePlayer
+
+                return EnginePlayer(str(self.command), **self.settings)
+            case _:
+                from iku.models.opening import open_model
+
+                return open_model(*self.model).learner
