@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -90,6 +90,14 @@ class Table:
                 sign = "-" if text[0] == "-" else ""
                 return self.number(sign + re.sub(r"\D", "", whole) + f".{fraction[1:]}0000" + exponent)
         return {"true": 1.0, "false": 0.0}.get(text.lower(), math.nan)
+
+    def with_decimal_points(self) -> Self:
+        """The table with its decimal commas respelled, so that rows with decimal points can join it."""
+        if self._decimal_marks != ",":
+            return self
+        spelled = {cell for row in self.rows for cell in row if SPELLINGS[","].fullmatch(cell) and not cell.isdecimal()}
+        respelled = {cell: one_line(self.number(cell)) for cell in spelled}
+        return replace(self, rows=[[respelled.get(cell, cell) for cell in row] for row in self.rows])
 
     @cached_property
     def _decimal_marks(self) -> str:
@@ -287,5 +295,6 @@ class TableWriter:
         if whole != data:
             log.warning("%s: its last row is incomplete, and will be made again", self.path)
         if whole != data or not as_written:
+            table = table.with_decimal_points()
             write_text(self.path, format_table(self.header, self.titles, table.rows, table.notes))
         return table
