@@ -1,0 +1,81 @@
+"""Means over positions, with errors clustered by game: the positions of one game are not independent."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and its standard error. The mean is NaN without positions, and the error with fewer than two games."""
+
+    mean: float
+    error: float
+    games: int
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval, by Student's t."""
+        from scipy.special import stdtrit
+
+        return self.error * float(stdtrit(self.games - 1, 0.975)) if self.games > 1 else math.nan
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.margin
+
+
+class GameSums:
+    """Running moments of several figures' sums by game, in memory that does not grow with the games."""
+
+    def __init__(self, figures: int) -> None:
+        self.games = 0
+        # Column 0 counts the positions.
+        self._totals = np.zeros(figures + 1)
+        self._products = np.zeros((figures + 1, figures + 1))
+
+    @property
+    def positions(self) -> int:
+        return round(self._totals[0])
+
+    def add(self, sums: ArrayLike, counts: ArrayLike) -> None:
+        """Add games, each as its figures' sums and its number of positions. Games of no positions are ignored."""
+        rows = np.column_stack([np.ravel(counts), np.reshape(sums, (-1, len(self._totals) - 1))]).astype(float)
+        rows = rows[rows[:, 0] > 0]
+        self.games += len(rows)
+        self._totals += rows.sum(axis=0)
+        self._products += np.einsum("gi,gj->ij", rows, rows)
+
+    def mean(self, figure: int = 0, *, minus: int | None = None) -> Estimate:
+        """A figure's mean over positions, or its paired difference from another's."""
+        if not self.games:
+            return Estimate(math.nan, math.nan, 0)
+        weights = np.zeros(len(self._totals))
+        weights[figure + 1] = 1
+        if minus is not None:
+            weights[minus + 1] -= 1
+        mean = float(weights @ self._totals / self._totals[0])
+        if self.games == 1:
+            return Estimate(mean, math.nan, 1)
+        # With this weight the quadratic form adds up each game's (sum - mean * count) squared.
+        weights[0] = -mean
+        squares = max(float(weights @ self._products @ weights), 0.0)
+        return Estimate(mean, math.sqrt(squares * self.games / (self.games - 1)) / float(self._totals[0]), self.games)
+
+
+def clustered_mean(sums: ArrayLike, counts: ArrayLike) -> Estimate:
+    """The mean over positions, from each game's sum and its number of positions."""
+    moments = GameSums(1)
+    moments.add(sums, counts)
+    return moments.mean()
+
+
+def paired_difference(sums: ArrayLike, other_sums: ArrayLike, counts: ArrayLike) -> Estimate:
+    """The first mean less the second, both measured on the same positions."""
+    return clustered_mean(np.subtract(sums, other_sums, dtype=float), counts)

@@ -1,0 +1,1 @@
+"""Players that learn, and their files. Start with `learner`, then `preference` and `checkpoint`."""

@@ -1,0 +1,1 @@
+"""Learning from collections of games, and measuring players on them. Start with `loop` and `evaluation`."""
