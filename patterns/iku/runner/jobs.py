@@ -88,5 +88,8 @@ class Crew:
         except IndexError:
             worker = self._job.start(self._site)
         result = worker(task.data, task.seed)
+        # Closing the site kills engines, which must not pass for their own crashes.
+        if self._site.stop.is_set():
+            raise Stopped
         self._idle.append(worker)
         return result

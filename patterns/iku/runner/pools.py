@@ -3,20 +3,29 @@
 import os
 import queue
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
-from typing import Protocol
 
 from iku.runner.jobs import Crew, Job, Site, Task
 from iku.runner.processes import InProcesses
 
+AHEAD = 8
+"""Tasks differ in length, and so many for each worker keep the others busy behind a slow one."""
 
-class Pool(Protocol):
+
+class Pool(ABC):
+    @abstractmethod
     def room(self) -> int:
         """How many tasks may be under way, or wait for an earlier one, at once."""
 
+    @abstractmethod
     def submit(self, task: Task) -> Future: ...
+
+    def result(self, future: Future) -> object:
+        """What a finished task returned, or else its exception."""
+        return future.result()
 
 
 def core_count() -> int:
@@ -35,7 +44,7 @@ def local_pool(job: Job, workers: int) -> Iterator[Pool]:
                 yield threads
 
 
-class _Caller:
+class _Caller(Pool):
     def __init__(self, crew: Crew) -> None:
         self._crew = crew
 
@@ -48,11 +57,8 @@ class _Caller:
         return future
 
 
-class _Threads:
+class _Threads(Pool):
     """Unlike ThreadPoolExecutor's, these threads are not waited for at exit, so Ctrl-C is prompt."""
-
-    # Tasks differ in length, and this many for each worker keeps the others busy behind a slow one.
-    _AHEAD = 8
 
     def __init__(self, crew: Crew, workers: int) -> None:
         self._crew, self._workers = crew, workers
@@ -61,7 +67,7 @@ class _Threads:
             threading.Thread(target=self._work, name="iku worker", daemon=True).start()
 
     def room(self) -> int:
-        return self._AHEAD * self._workers
+        return AHEAD * self._workers
 
     def submit(self, task: Task) -> Future:
         future: Future = Future()

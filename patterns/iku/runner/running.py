@@ -58,23 +58,26 @@ def _open_pool(job: Job, workers: int, cluster: str | None) -> AbstractContextMa
 
 def _drive(pool: Pool, tasks: Iterator[Task], record: Callable[[Key, Any], object], until: Callable[[], bool]) -> None:
     pending: deque[tuple[Key, Future]] = deque()
-    while not until():
-        try:
+    recording = False
+    try:
+        while not until():
             for task in itertools.islice(tasks, max(0, pool.room() - len(pending))):
                 pending.append((task.key, pool.submit(task)))
             if not pending:
                 return
-            if not wait([pending[0][1]], _WAKE_SECONDS).done:
-                continue
-            result = pending[0][1].result()
-        except BaseException:
-            with _interrupts_held():
-                for key, future in pending:
-                    if future.done() and not future.cancelled() and future.exception() is None:
-                        record(key, future.result())
-            raise
+            if wait([pending[0][1]], _WAKE_SECONDS).done:
+                result = pool.result(pending[0][1])
+                with _interrupts_held():
+                    recording = True
+                    record(pending.popleft()[0], result)
+                    recording = False
+    except BaseException:
+        # If recording is what failed, as on a full disk, nothing may be written after the torn result.
         with _interrupts_held():
-            record(pending.popleft()[0], result)
+            for key, future in () if recording else pending:
+                if future.done() and not future.cancelled() and future.exception() is None and not until():
+                    record(key, future.result())
+        raise
 
 
 @contextmanager
