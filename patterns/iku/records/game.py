@@ -1,23 +1,36 @@
 """Game: one record."""
 
 import hashlib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from iku.errors import IkuError
-from iku.rules.board import Board, as_moves, move_rows
-from iku.rules.moves import BLACK, DEFAULT_KOMI, WHITE, Colour, Move
+from iku.errors import IkuError, IllegalMove
+from iku.records import hex
+from iku.rules import go
+from iku.rules.board import Board, as_moves, check_size, move_rows
+from iku.rules.moves import BLACK, DEFAULT_KOMI, MAX_MOVES, PASS, SWAP_SIDES, WHITE, Colour, Move, point_name
 from iku.rules.symmetry import point_images, transform_rows
+
+KINDS = ("go", "hex")
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a written record says about one move: a comment, and labels by point."""
+
+    comment: str = ""
+    labels: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
-    """A record's main line. Readers and `from_board` make games whose moves are all legal, and kernels trust that.
+    """A record's main line. Building one raises IkuError unless every move is legal, so kernels can trust it.
 
-    `setup_rows` and `move_rows` are int16 arrays with one row of (colour, point) each.
+    `setup_rows` and `move_rows` are int16 arrays with one row of (colour, point) each. Do not change them in place.
     """
 
     size: int
@@ -34,6 +47,29 @@ class Game:
     """The file, with `#index` for a game of a collection."""
     cut: str = ""
     """Why the record's later moves were dropped, if they were."""
+    warning: str = ""
+    """What the reader had to guess, if anything."""
+
+    def __post_init__(self) -> None:
+        check_size(self.size)
+        if self.kind not in KINDS:
+            raise IkuError(f"{self.kind!r} is no kind of game: use {' or '.join(KINDS)}")
+        if self.komi is not None and not math.isfinite(self.komi):
+            raise IkuError(f"komi {self.komi} is no number of points")
+        if self.first not in (None, BLACK, WHITE):
+            raise IkuError(f"{self.first!r} cannot move first: use BLACK or WHITE")
+        object.__setattr__(self, "size", int(self.size))
+        for name, lowest in (("setup_rows", 0), ("move_rows", PASS if self.kind == "go" else SWAP_SIDES)):
+            object.__setattr__(self, name, _checked_rows(name, getattr(self, name), lowest, self.size**2 - 1))
+        if len(self.move_rows) > MAX_MOVES:
+            raise IkuError(f"a game holds at most {MAX_MOVES:,} moves")
+        played, fault = legal_length(self.kind, self.size, self.setup_rows, self.move_rows)
+        if fault:
+            raise IllegalMove(f"move {played + 1} is illegal: {fault}")
+
+    def __repr__(self) -> str:
+        players = f"{self.info.get('PB', 'Black')} against {self.info.get('PW', 'White')}"
+        return f"<Game of {self.kind.title()}, {self.size}x{self.size}, {len(self.move_rows)} moves, {players}>"
 
     @classmethod
     def from_board(cls, board: Board, info: Mapping[str, str] | None = None) -> "Game":
@@ -50,6 +86,10 @@ class Game:
     @property
     def moves(self) -> tuple[Move, ...]:
         return as_moves(self.move_rows)
+
+    def name(self, point: int) -> str:
+        """A point or special move as players of this game write it."""
+        return point_name(point, self.size) if self.kind == "go" else hex.cell_name(point, self.size)
 
     def board(self, moves: int | None = None) -> Board:
         """The position after so many moves; by default after all of them."""
@@ -70,18 +110,62 @@ class Game:
 
     def transformed(self, symmetry: int) -> "Game":
         """The game under one of the board's eight symmetries."""
+        if self.kind != "go" or symmetry not in range(8):
+            raise IkuError("only a game of Go can be transformed, by a symmetry from 0 to 7")
         setup, moves = (transform_rows(rows, self.size, symmetry) for rows in (self.setup_rows, self.move_rows))
         return replace(self, setup_rows=setup, move_rows=moves)
 
     @cached_property
     def fingerprint(self) -> int:
         """64 bits that are equal for games with the same stones and moves, up to symmetry. Checkpoints store them."""
-        symmetries = 8 if self.kind == "go" else 1
-        images = point_images(self.size)[:symmetries]
-        setup, moves = (
-            (np.where(rows[:, 1] < 0, rows[:, 1], images[:, rows[:, 1]]) * 4 + rows[:, 0]).astype("<i2")
-            for rows in (self.setup_rows, self.move_rows)
-        )
-        least = min(row.tobytes() for row in np.hstack([np.sort(setup), moves]))
-        header = f"{self.kind} {self.size} {len(self.setup_rows)} ".encode()
-        return int.from_bytes(hashlib.blake2b(header + least, digest_size=8).digest(), "little")
+        codes = self.symmetric_codes(self.move_rows)
+        if len(self.setup_rows):
+            codes = np.hstack([np.sort(self.symmetric_codes(self.setup_rows)), codes])
+        return least_hash(f"{self.kind} {self.size} {len(self.setup_rows)} ", codes)
+
+    def symmetric_codes(self, rows: np.ndarray) -> np.ndarray:
+        """One number for each (colour, point), in one row for each symmetry of the board."""
+        return _point_codes(self.kind, self.size).take(rows[:, 1], axis=1) + rows[:, 0]
+
+
+def least_hash(header: str, codes: np.ndarray) -> int:
+    """64 bits from a header and the least row of `symmetric_codes`."""
+    least = min(row.tobytes() for row in codes.astype("<i2", copy=False))
+    return int.from_bytes(hashlib.blake2b(header.encode() + least, digest_size=8).digest(), "little")
+
+
+def legal_length(kind: str, size: int, setup: np.ndarray, moves: np.ndarray) -> tuple[int, str]:
+    """How many moves are legal, and what is wrong with the next. Rows must be in range; a bad set-up raises."""
+    if len(set(setup[:, 1].tolist())) < len(setup):
+        raise IkuError("set-up stones must stand on distinct points")
+    if kind == "hex":
+        return hex.legal_length(size, setup, moves)
+    state = go.new_state(size)
+    if len(setup) and go.set_up(state, setup) >= 0:
+        raise IkuError("a set-up stone has no liberty")
+    played, fault = go.replay(state, moves, np.empty(len(moves), np.uint64))
+    return played, go.FAULTS.get(fault, "")
+
+
+@cache
+def _point_codes(kind: str, size: int) -> np.ndarray:
+    # The special moves come last, where their negative numbers index them.
+    images = point_images(size) if kind == "go" else hex.cell_images(size)
+    return np.hstack([images, np.tile(np.arange(SWAP_SIDES, 0), (len(images), 1))]).astype(np.int16) * 4
+
+
+def _checked_rows(name: str, given: np.ndarray, lowest: int, highest: int) -> np.ndarray:
+    try:
+        rows = np.asarray(given)
+    except ValueError:
+        raise IkuError(f"{name} must be rows of equal length: (colour, point)") from None
+    if not rows.size:
+        return move_rows([])
+    if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
+        raise IkuError(f"{name} must be rows of two whole numbers: (colour, point)")
+    colours, points = rows[:, 0], rows[:, 1]
+    if colours.min() < 1 or colours.max() > 2:
+        raise IkuError(f"{name} holds a colour that is neither BLACK (1) nor WHITE (2)")
+    if points.min() < lowest or points.max() > highest:
+        raise IkuError(f"{name} holds a point outside {lowest} to {highest}")
+    return move_rows(rows)

@@ -1,0 +1,94 @@
+"""Selection: which games of a collection to use, and which of their moves to count."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from iku.records.facts import Date, name_words, read_date, read_rank, read_result
+from iku.records.game import Game
+from iku.rules.moves import BLACK, WHITE, Colour
+
+Range = tuple[int | None, int | None]
+"""The least and the greatest value allowed; None leaves that end open."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Filters for `read_games`. A game must pass them all, and fails one that asks for a fact its record lacks."""
+
+    kind: str | None = "go"
+    size: int | None = None
+    lengths: Range | None = None
+    handicap: Range | None = None
+    ranks: Range | None = None
+    """Both players' ranks, on the scale of `facts.read_rank`."""
+    dates: tuple[Date | None, Date | None] | None = None
+    names: tuple[str, ...] = ()
+    """One of the players has every word of one of these in their name."""
+    results: tuple[str, ...] = ()
+    """The winner or the ending is one of these."""
+    unique: bool = False
+    near_unique: bool = False
+    exclude: tuple[str, ...] = ()
+    """Sources whose games, and their near-duplicates, are left out."""
+    limit: int | None = None
+    by_player: tuple[str, ...] = ()
+    by_rank: Range | None = None
+    by_colour: Colour | None = None
+
+    def accepts(self, game: Game) -> bool:
+        """Whether a game passes the filters that need no other game, and has a side whose moves count."""
+        return (
+            self.kind in (None, game.kind)
+            and self.size in (None, game.size)
+            and _within(len(game.move_rows), self.lengths)
+            and (not self.handicap or _within(handicap_of(game), self.handicap))
+            and (not self.ranks or all(_within(rank_of(game, colour), self.ranks) for colour in Colour))
+            and (not self.names or any(_is_named(game, colour, self.names) for colour in Colour))
+            and (not self.results or not set(self.results).isdisjoint(read_result(game.info.get("RE", ""))))
+            and self._is_dated(game)
+            and (self._counts(game, BLACK) or self._counts(game, WHITE))
+        )
+
+    def counted(self, game: Game) -> np.ndarray:
+        """For each move, passes included, whether it was made by a side that counts."""
+        return np.array([False, self._counts(game, BLACK), self._counts(game, WHITE)]).take(game.move_rows[:, 0])
+
+    def _counts(self, game: Game, colour: Colour) -> bool:
+        return (
+            self.by_colour in (None, colour)
+            and (not self.by_player or _is_named(game, colour, self.by_player))
+            and (not self.by_rank or _within(rank_of(game, colour), self.by_rank))
+        )
+
+    def _is_dated(self, game: Game) -> bool:
+        if not self.dates:
+            return True
+        date, (first, last) = read_date(game.info.get("DT", "")), self.dates
+        # Dates are compared as far as both are known, so 1989 takes in all of that year.
+        return bool(date and (not first or date >= first[: len(date)]) and (not last or date[: len(last)] <= last))
+
+
+def player_of(game: Game, colour: Colour) -> str:
+    return game.info.get(f"P{colour.letter}", "")
+
+
+def rank_of(game: Game, colour: Colour) -> int | None:
+    return read_rank(game.info.get(f"{colour.letter}R", ""))
+
+
+def handicap_of(game: Game) -> int:
+    """The handicap that the record states, or else its set-up stones where all are Black's."""
+    stones = game.setup_rows[:, 0].tolist()
+    return game.handicap or (len(stones) if len(stones) > 1 and WHITE not in stones else 0)
+
+
+def _is_named(game: Game, colour: Colour, names: tuple[str, ...]) -> bool:
+    return any(name_words(name) <= name_words(player_of(game, colour)) for name in names)
+
+
+def _within(value: int | None, allowed: Range | None) -> bool:
+    if not allowed:
+        return True
+    least, greatest = allowed
+    return value is not None and (least is None or value >= least) and (greatest is None or value <= greatest)

@@ -1,0 +1,37 @@
+"""A record file's bytes as text, a piece at a time."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import IO, AnyStr
+
+from w3lib.encoding import html_encoding
+
+MAX_RECORD_CHARACTERS = 16_000_000
+TOO_LONG = f"a record is longer than {MAX_RECORD_CHARACTERS:,} characters"
+BLOCK_BYTES = 1 << 16
+
+# A label that can be read as ASCII is not in UTF-16, whatever it says.
+_CHARSET = re.compile(rb"CA\s*\[\s*+(?!(?i:utf-?16|unicode|ucs))([\w-]{1,40})\s*\]")
+_NEXT_ROOT_WITH_CHARSET = re.compile(rb"\)\s*+\(\s*+;[^;]*?CA\s*\[")
+
+
+def decode(stream: IO[bytes]) -> Iterator[str]:
+    """Each game of an SGF collection may name its own encoding, which holds until the next one does.
+
+    Text must be decoded before it is parsed: in Shift-JIS, GBK and Big5, half of a character can look like a bracket.
+    """
+    decoder = None
+    while block := stream.read(BLOCK_BYTES) + stream.readline(BLOCK_BYTES):
+        for piece in split_before(_NEXT_ROOT_WITH_CHARSET, block):
+            charset = _CHARSET.search(piece)
+            if charset or not decoder:
+                header = f"text/plain; charset={charset[1].decode()}" if charset else None
+                decoder = codecs.getincrementaldecoder(html_encoding(header, piece))("replace")
+            yield decoder.decode(piece).replace("\ufeff", "")
+
+
+def split_before(pattern: re.Pattern[AnyStr], text: AnyStr) -> list[AnyStr]:
+    cuts = [0, *(match.start() for match in pattern.finditer(text)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
