@@ -47,13 +47,26 @@ def kernel(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """A kernel that only other kernels may call. It compiles sooner, and may take and return vectors."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    """A kernel that only other kernels may call. It may take and return vectors, and gets its integers as int64."""
+    return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inline(function: F) -> F:
     """An `inner` kernel that is always inlined."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def _widening(dispatcher: Any) -> Any:
+    """Pass constants and narrow integers as int64. Numba would compile the function again for each of them."""
+
+    def widen(given: Any) -> Any:
+        given = numba.types.unliteral(given)
+        return numba.int64 if isinstance(given, numba.types.Integer) and given.bitwidth < 64 else given
+
+    if not numba.config.DISABLE_JIT:
+        template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda arguments, named: template(tuple(map(widen, arguments)), named)
+    return dispatcher
 
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:

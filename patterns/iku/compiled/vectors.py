@@ -229,3 +229,15 @@ _define_operator("rshift", "ashr", "lshr", "")
 @overload(operator.invert, jit_options={"forceinline": True, "_nrt": False})
 def _invert(vector):  # type: ignore[no-untyped-def]
     return (lambda vector: vector ^ -1) if isinstance(vector, VectorType) else None
+
+
+@intrinsic
+def spread_bits(_: Any, word: Any) -> Any:
+    """32 int16 lanes, each 0 or 1: the low bits of an integer."""
+    result = VectorType(types.int16, 32)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(context.cast(builder, arguments[0], word, types.uint32), ir.VectorType(ir.IntType(1), 32))
+        return builder.zext(bits, context.get_value_type(result))
+
+    return result(word), generate
