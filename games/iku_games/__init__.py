@@ -1,0 +1,1 @@
+"""Sample records, one folder a collection. README.md gives their source."""

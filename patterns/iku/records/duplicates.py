@@ -4,21 +4,17 @@ import numpy as np
 
 from iku.records.game import Game, least_hash
 
-# Copies of a game differ in where they stop, in a misplaced stone, or in the order of an exchange. A slip in the
-# opening leaves the second stretch equal; a change of order leaves the same stones.
-_SAME_MOVES = (40, 90)
-_SAME_STONES = (60, 100)
+# Copies of a game differ in where they stop, in a misplaced stone, or in the order of an exchange. Some stretch of
+# moves escapes a slip, and the stones of a stretch are compared in any order.
+_STRETCHES = ((0, 60), (0, 100), (40, 90), (60, 100))
 
 
 def near_keys(game: Game) -> list[int]:
     """Numbers of which two records of one game share at least one, as a rule. A short game has only its fingerprint."""
-    moves, codes = len(game.move_rows), game.symmetric_codes(np.vstack([game.setup_rows, game.move_rows[:100]]))
-    setup, board = len(game.setup_rows), f"{game.kind} {game.size}"
-    keys = [least_hash(f"{board} stones", np.sort(codes[:, : setup + end])) for end in _SAME_STONES if moves >= end]
-    start, end = _SAME_MOVES
-    if moves >= end:
-        keys.append(least_hash(f"{board} moves", codes[:, setup + start : setup + end]))
-    return keys or [game.fingerprint]
+    setup, codes = len(game.setup_rows), game.symmetric_codes(np.vstack([game.setup_rows, game.move_rows[:100]]))
+    ends = [(setup + start if start else 0, setup + end) for start, end in _STRETCHES if end <= len(game.move_rows)]
+    stretches = (np.sort(codes[:, start:end]) for start, end in ends)
+    return [least_hash(f"{game.kind} {game.size}", stones) for stones in stretches] or [game.fingerprint]
 
 
 class Seen:
