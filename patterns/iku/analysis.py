@@ -10,6 +10,7 @@ import numpy as np
 
 from iku.records.game import Game
 from iku.rules.board import Board
+from iku.rules.finishing import useful_moves
 from iku.rules.moves import PASS, Colour
 
 
@@ -86,15 +87,16 @@ class Player(ABC):
         return int(points[0]) if len(points) else PASS
 
     def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
-        """The move to play: a point that fills no own eye and repeats no position, or else PASS."""
+        """The move to play: one that is still useful, fills no own eye and repeats no position; or else PASS."""
         analysis = self.analyse(board, colour, limit=limit)
         # Gumbel noise draws from the softmax; without a temperature it only breaks ties.
         noise = self.rng.gumbel(size=len(analysis.points))
-        order = np.lexsort((noise, analysis.scores + self.temperature * noise))[::-1]
-        eyes = set(board.eyes(analysis.colour).tolist())
-        for point in analysis.points[order].tolist():
-            if point not in eyes and not board.repeats(analysis.colour, point):
-                return point
+        points = analysis.points[np.lexsort((noise, analysis.scores + self.temperature * noise))[::-1]]
+        belief = np.zeros(len(points)) if analysis.probabilities is None else analysis.probabilities
+        for useful in useful_moves(board, analysis.colour, probabilities=analysis.by_point(belief, 0)):
+            for point in points[(points < 0) | useful[points]].tolist():
+                if not board.repeats(analysis.colour, point):
+                    return point
         return PASS
 
     def score_game(self, game: Game) -> np.ndarray:

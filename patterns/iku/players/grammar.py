@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from iku.errors import IkuError
+from iku.features.pattern import PATTERN_ARGUMENTS
+from iku.models.catalogue import SHIPPED
 from iku.players.spec import NO_FILE, PlayerSpec
 
 GRAMMAR = """\
@@ -43,13 +45,12 @@ PLAYERS = {
     "hash": Syntax(("PATTERN", "SIZE", "FILE"), _RANKING),
     "map": Syntax(("PATTERN", "FILE"), _RANKING),
     "model": Syntax(("FILE",), _RANKING),
-    "curses": Syntax((), {}),
+    "curses": Syntax((), {"hint": str}),
     "random": Syntax((), _RANKING),
     "greedy": Syntax((), _RANKING),
     "meta": Syntax(("N",), _RANKING),
     "engine": Syntax(("COMMAND",), {"timeout": float, "setup": str}),
 }
-PATTERNS = {"nxn": ("RADIUS",), "diamond": ("MIN", "MAX", "MUST-SEE", "LIBSCUTOFF"), "group": ("RADIUS",), "3x3": ()}
 _RESERVED = (*PLAYERS, "allgames", "forever")
 _SETTING = re.compile(r"([A-Za-z_-]+)=(.*)", re.DOTALL)
 
@@ -94,7 +95,7 @@ def _split(text: str) -> list[str]:
 
 def _take_player(rest: deque[str], depth: int = 0) -> PlayerSpec:
     if not rest or rest[0] not in PLAYERS:
-        raise _no_player(rest[0] if rest else None)
+        raise no_player(rest[0] if rest else None)
     spec, members = PlayerSpec(rest.popleft()), 0
     syntax = PLAYERS[spec.word]
     usage = " ".join((spec.word, *syntax.arguments))
@@ -116,7 +117,7 @@ def _take_player(rest: deque[str], depth: int = 0) -> PlayerSpec:
     return replace(spec, settings=settings, members=tuple(_take_member(rest, depth + 1) for _ in range(members)))
 
 
-def _no_player(word: str | None) -> IkuError:
+def no_player(word: str | None) -> IkuError:
     if word is None:
         return IkuError(f"a player is missing: give one of {', '.join(PLAYERS)}")
     if word.endswith(".h5"):
@@ -148,15 +149,16 @@ def _take_number(rest: deque[str], argument: str, usage: str) -> int:
 
 def _take_pattern(rest: deque[str], usage: str) -> tuple[str | int, ...]:
     kind = _take(rest, "PATTERN", usage)
-    if kind not in PATTERNS:
-        raise IkuError(f"{kind!r} is no pattern{suggestion(kind, PATTERNS)}: `{usage}` takes {', '.join(PATTERNS)}")
-    usage = " ".join((kind, *PATTERNS[kind]))
-    return (kind, *(_take_number(rest, argument, usage) for argument in PATTERNS[kind]))
+    if kind not in PATTERN_ARGUMENTS:
+        kinds = ", ".join(PATTERN_ARGUMENTS)
+        raise IkuError(f"{kind!r} is no pattern{suggestion(kind, PATTERN_ARGUMENTS)}: `{usage}` takes {kinds}")
+    usage = " ".join((kind, *PATTERN_ARGUMENTS[kind]))
+    return (kind, *(_take_number(rest, argument, usage) for argument in PATTERN_ARGUMENTS[kind]))
 
 
 def _take_file(rest: deque[str], usage: str) -> str | None:
     word = _take(rest, "FILE", usage)
-    if word in _RESERVED or _SETTING.fullmatch(word):
+    if (word in _RESERVED or _SETTING.fullmatch(word)) and not (usage == "model FILE" and word in SHIPPED):
         raise IkuError(f"FILE is missing from `{usage}` before {word!r}: give a path, such as ./{word}, or {NO_FILE}")
     return None if word == NO_FILE else word
 

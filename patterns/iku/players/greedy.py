@@ -3,11 +3,11 @@
 import numpy as np
 
 from iku.analysis import NO_LIMIT, Analysis, Limit, Player
-from iku.compiled.kernels import Record, kernel
+from iku.compiled.kernels import Record, kernel, new_record
 from iku.records.game import Game
 from iku.rules import go
 from iku.rules.board import Board
-from iku.rules.effects import liberties_after, stones_in_atari
+from iku.rules.effects import EFFECTS, measure_effects
 from iku.rules.moves import Colour
 
 LIBERTY_WORTH = 0.01
@@ -21,31 +21,26 @@ class GreedyPlayer(Player):
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         colour, scores = board.mover(colour), np.empty(board.size**2, np.float32)
-        _score_position(board.state, int(colour), np.empty(go.CELLS, np.int16), scores)
+        _score_position(board.state, int(colour), new_record(EFFECTS), scores)
         return Analysis.from_scores(scores, colour, probabilistic=False)
 
     def score_game(self, game: Game) -> np.ndarray:
         scores = np.empty((len(game.move_rows), game.size**2), np.float32)
-        _score_game(game.board(0).state, game.move_rows, np.empty(go.CELLS, np.int16), scores)
+        _score_game(game.board(0).state, game.move_rows, new_record(EFFECTS), scores)
         return scores
 
 
 @kernel
-def _score_position(state: Record, colour: int, seen: np.ndarray, scores: np.ndarray) -> None:
-    for cell in range(go.CELLS):
-        seen[cell] = 0
+def _score_position(state: Record, colour: int, effects: Record, scores: np.ndarray) -> None:
+    measure_effects(state, colour, effects)
     for point in range(state.points):
-        cell = go.cell_of(state, point)
-        scores[point] = -np.inf
-        if go.fault(state, cell, colour) == go.LEGAL:
-            liberties = liberties_after(state, cell, colour, seen)
-            saved = stones_in_atari(state, cell, colour) if liberties > 1 else 0
-            scores[point] = stones_in_atari(state, cell, 3 - colour) + saved + LIBERTY_WORTH * liberties
+        score = effects.captured[point] + effects.saved[point] + LIBERTY_WORTH * effects.liberties[point]
+        scores[point] = score if effects.liberties[point] else -np.inf
 
 
 @kernel
-def _score_game(state: Record, moves: np.ndarray, seen: np.ndarray, scores: np.ndarray) -> None:
+def _score_game(state: Record, moves: np.ndarray, effects: Record, scores: np.ndarray) -> None:
     for i in range(len(moves)):
         colour = np.int64(moves[i, 0])
-        _score_position(state, colour, seen, scores[i])
+        _score_position(state, colour, effects, scores[i])
         go.play_assuming_legal(state, go.cell_of(state, moves[i, 1]), colour)

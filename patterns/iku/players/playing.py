@@ -11,6 +11,7 @@ from iku.rules.board import Board
 from iku.rules.moves import BLACK, RESIGN, WHITE, Colour
 from iku.rules.results import result_text
 
+UNFINISHED = "Void"
 MOVES_A_POINT = 3
 """A game that reaches so many moves for each point of the board is stopped and counted."""
 
@@ -19,12 +20,16 @@ class TakeBack(Exception):
     """Raised by `choose` to undo the player's own last move, and what followed it."""
 
 
+class Abandon(Exception):
+    """Raised by `choose` to leave the game unfinished."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     result: str
     """As SGF writes it: `B+3.5`, `0`, or `W+R`, `W+T` and `W+F` for resignation, time and forfeit."""
     ending: str
-    """`passes` or `length` for a game that was counted; else `resignation`, `time` or `forfeit`."""
+    """`passes` or `length` for a game that was counted; else `resignation`, `time`, `forfeit` or `abandoned`."""
     seconds: Mapping[Colour, float]
     fault: IkuError | None = None
     """Why the loser forfeited: its illegal move, or the error that it raised."""
@@ -66,6 +71,8 @@ def play_game(
         except TakeBack:
             while board.undo().colour != colour:
                 pass
+        except Abandon:
+            return Outcome(result=UNFINISHED, ending="abandoned", seconds=seconds)
         except IkuError as fault:
             return loss("forfeit", fault)
         watch(board)

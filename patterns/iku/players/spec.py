@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from iku.errors import IkuError
 from iku.models.catalogue import KINDS, SHIPPED
 
 if TYPE_CHECKING:
@@ -53,8 +52,6 @@ class PlayerSpec:
         """The kind, file and settings that `open_model` takes, for a spec that `is_model`."""
         if self.word in SHIPPED:
             return "model", self.word, {}
-        if self.word == "model" and self.file is None:
-            raise IkuError(f"model needs a checkpoint, not {NO_FILE}: name one, or a kind of model such as linear")
         settings: dict[str, Any] = {key: value for key, value in self.settings.items() if key != "temperature"}
         if self.pattern:
             settings["pattern"] = " ".join(map(str, self.pattern))
@@ -65,7 +62,7 @@ class PlayerSpec:
     @property
     def files(self) -> list[str]:
         """The checkpoints that `build` reads, other than the shipped ones."""
-        own = [self.file] if self.file else []
+        own = [self.file] if self.file and not (self.word == "model" and self.file in SHIPPED) else []
         return list(dict.fromkeys(own + [file for member in self.members for file in member.files]))
 
     def with_files(self, moved: Mapping[str, str]) -> "PlayerSpec":
@@ -97,9 +94,9 @@ class PlayerSpec:
 
                 return MetaPlayer([member.build() for member in self.members])
             case "curses":
-                from iku.players.terminal import person
+                from iku.players.terminal import seat_person
 
-                return person()
+                return seat_person(PlayerSpec("model", file=self.settings.get("hint", "pro")).build)
             case "engine":
                 from iku.gtp.engine import EnginePlayer
 

@@ -1,0 +1,121 @@
+"""Play one game. It is counted by area, with every stone that stands alive.
+
+The game is added to RECORD, even an unfinished one: as SGF if the name ends in .sgf, else in Ishi format.
+"""
+
+import argparse
+import datetime
+import logging
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from iku.errors import IkuError
+from iku.players.grammar import no_player, take_players
+from iku.players.spec import NO_FILE, PlayerSpec
+from iku.rules.moves import DEFAULT_KOMI
+from iku_cli.options import add_option, add_options
+from iku_cli.output import print_json
+from iku_cli.progress import Progress
+
+if TYPE_CHECKING:
+    from iku.analysis import Player
+    from iku.players.playing import Outcome
+    from iku.rules.board import Board
+
+USAGE = "PLAYER PLAYER [RECORD] [options]"
+EXAMPLES = """
+    iku play curses pro game.sgf
+    iku play curses pro temperature=1 --size 13 --handicap 4
+    iku play pro engine "gnugo --mode gtp --capture-all-dead" --size 9
+"""
+HANDICAP_KOMI = 0.5
+ENDINGS = {
+    "passes": "{winner} wins by {margin}",
+    "length": "{winner} wins by {margin}, in a game stopped for its length",
+    "resignation": "{winner} wins by resignation",
+    "time": "{winner} wins on time",
+    "forfeit": "{winner} wins by forfeit",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="PLAYER PLAYER [RECORD]", help="Black, White, and a file")
+    add_options(parser, "size", "handicap")
+    add_option(parser, "komi", default=None, help=f"default: {DEFAULT_KOMI}, or {HANDICAP_KOMI} with a handicap")
+    add_options(parser, "seed", "json", "quiet")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    specs, record = _read_words(arguments.words)
+    from iku.players.playing import UNFINISHED, play_game
+    from iku.records.writing import check_appendable
+    from iku.rules.board import Board
+
+    if record:
+        check_appendable(record)
+    usual_komi = HANDICAP_KOMI if arguments.handicap else DEFAULT_KOMI
+    komi = usual_komi if arguments.komi is None else arguments.komi
+    board = Board(arguments.size, komi=komi, handicap=arguments.handicap)
+    quiet = arguments.quiet or any(spec.word == "curses" for spec in specs)
+    outcome, players = None, []
+    try:
+        with ExitStack() as stack:
+            players = [stack.enter_context(player) for player in _build(specs, arguments.seed)]
+            progress = stack.enter_context(Progress("Playing", unit="moves", quiet=quiet))
+            outcome = play_game(*players, board, watch=lambda board: progress.update(len(board.move_rows)))
+        _report(board, outcome, players, as_json=arguments.json)
+    finally:
+        if record and len(board.move_rows):
+            _save(record, board, players, outcome.result if outcome else UNFINISHED)
+
+
+def _read_words(words: list[str]) -> tuple[list[PlayerSpec], str | None]:
+    specs, rest = take_players(words)
+    if len(specs) == 1 and rest:
+        raise no_player(rest[0])
+    if len(specs) != 2:
+        raise IkuError(f"play takes two players, Black and then White, not {len(specs)}: `iku play curses pro`")
+    if len(rest) > 1:
+        raise IkuError(f"play writes one record, but {rest[1]!r} follows {rest[0]!r}")
+    return specs, rest[0] if rest and rest[0] != NO_FILE else None
+
+
+def _build(specs: list[PlayerSpec], seed: int | None) -> "list[Player]":
+    """Two people share one board, and so one player."""
+    black = specs[0].build(seed=None if seed is None else 2 * seed)
+    if specs[0].word == specs[1].word == "curses":
+        return [black, black]
+    return [black, specs[1].build(seed=None if seed is None else 2 * seed + 1)]
+
+
+def _report(board: "Board", outcome: "Outcome", players: "list[Player]", *, as_json: bool) -> None:
+    if outcome.fault:
+        if board.to_move not in board.move_rows[:, 0]:
+            raise outcome.fault
+        logging.getLogger("iku").warning("%s", outcome.fault)
+    winner = outcome.winner and outcome.winner.name
+    if as_json:
+        moves = [[colour.letter, board.name(point)] for colour, point in board.moves]
+        names = {"black": players[0].name, "white": players[1].name}
+        setting = {"size": board.size, "komi": board.komi, "handicap": board.handicap}
+        ending = {"result": outcome.result, "winner": winner and winner.lower(), "ending": outcome.ending}
+        print_json(names | setting | ending | {"moves": moves})
+    elif winner:
+        verdict = ENDINGS[outcome.ending].format(winner=winner.title(), margin=outcome.result[2:])
+        print(f"{board}\n{outcome.result}: {verdict}, after {_moves(board)}.")
+    else:
+        print(f"{board}\n{'Unfinished' if outcome.ending == 'abandoned' else 'A draw'}, after {_moves(board)}.")
+
+
+def _moves(board: "Board") -> str:
+    return f"{len(board.move_rows)} move{'s' * (len(board.move_rows) != 1)}"
+
+
+def _save(record: str, board: "Board", players: "list[Player]", result: str) -> None:
+    from iku.records.game import Game
+    from iku.records.writing import write_games
+
+    date = datetime.date.today().isoformat()
+    info = {"PB": players[0].name, "PW": players[1].name, "RE": result, "DT": date, "RU": "Chinese"}
+    write_games(record, Game.from_board(board, info), append=True)
+    logging.getLogger("iku").info("added the game to %s", record)

@@ -1,0 +1,102 @@
+"""Serves a session over GTP.
+
+A command is a function of the session and its arguments as words. It returns its reply, a Stream, or None.
+"""
+
+import functools
+import inspect
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, BinaryIO
+
+import iku
+from iku.errors import IkuError
+from iku.gtp import analysis_commands, game_commands, leela_commands
+from iku.gtp.protocol import MAX_LINE_BYTES, SYNTAX_ERROR, Refusal, Request, Stream, format_reply, read_request
+from iku.gtp.session import Session
+
+log = logging.getLogger(__name__)
+_signature = functools.cache(inspect.signature)
+
+
+class Server:
+    def __init__(self, session: Session, replies: BinaryIO, *, version: str = iku.__version__) -> None:
+        self._session, self._replies = session, replies
+        self._commands: dict[str, Any] = {
+            "protocol_version": lambda session: "2",
+            "name": lambda session: "iku",
+            "version": lambda session: version,
+            "known_command": lambda session, command: "true" if command in self._commands else "false",
+            "list_commands": lambda session: "\n".join(self._commands),
+            "quit": lambda session, *ignored: None,
+            **game_commands.COMMANDS,
+            **analysis_commands.COMMANDS,
+            **leela_commands.COMMANDS,
+        }
+
+    def serve(self, requests: BinaryIO) -> None:
+        """Answer until `quit` or the end of the input, and close the player. Raises what kept it from loading."""
+        with ExitStack() as streaming:
+            while not self._session.failed and (request := read_request(requests)):
+                streaming.close()
+                if request != Request():
+                    self._answer(request, streaming)
+                if request.command == "quit":
+                    break
+        self._session.player.close()
+
+    def _answer(self, request: Request, streaming: ExitStack) -> None:
+        try:
+            reply = self._perform(request)
+        except Exception as error:
+            self._send(format_reply(request, _explain(request, error), failed=True))
+            return
+        if isinstance(reply, Stream):
+            streaming.enter_context(self._streaming(request, reply))
+        else:
+            self._send(format_reply(request, reply or ""))
+
+    def _perform(self, request: Request) -> str | Stream | None:
+        if request.too_long:
+            raise IkuError(f"a line holds at most {MAX_LINE_BYTES} bytes")
+        if request.command not in self._commands:
+            raise Refusal("unknown command")
+        command = self._commands[request.command]
+        try:
+            _signature(command).bind(self._session, *request.arguments)
+        except TypeError as error:
+            raise Refusal(SYNTAX_ERROR, error) from None
+        return command(self._session, *request.arguments)
+
+    @contextmanager
+    def _streaming(self, request: Request, reply: Stream) -> Iterator[None]:
+        """Another thread writes the lines, while this one waits for the input that ends them."""
+        stop = threading.Event()
+
+        def write() -> None:
+            with suppress(OSError):
+                for line in reply.lines(stop):
+                    self._send(f"{line}\n")
+
+        self._send(f"={request.id}\n")
+        writer = threading.Thread(target=write, daemon=True)
+        writer.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            writer.join()
+        self._send("\n")
+
+    def _send(self, text: str) -> None:
+        self._replies.write(text.encode(errors="replace"))
+        self._replies.flush()
+
+
+def _explain(request: Request, error: Exception) -> str:
+    """The reply to a command that failed. What GTP's fixed messages cannot say goes to the log."""
+    if isinstance(error, Refusal) and error.cause:
+        log.info("%s: %s", request.command, error.cause)
+    return str(error) if isinstance(error, Refusal | IkuError | OSError) else f"internal error: {error!r}"

@@ -1,0 +1,91 @@
+"""Session: the game that a controller has set up, and the player, which loads while the first commands are answered.
+
+The server's modules import nothing heavy, so that its first reply does not wait for NumPy and Numba.
+"""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from typing import TYPE_CHECKING
+
+from iku.gtp.clock import Clock, TimeControl
+from iku.gtp.protocol import read_colour
+from iku.rules.moves import DEFAULT_KOMI, Colour
+
+if TYPE_CHECKING:
+    from iku.analysis import Analysis, Limit, Player
+    from iku.rules.board import Board
+
+
+class Session:
+    def __init__(self, load: Callable[[], "Player"], *, size: int = 19, komi: float = DEFAULT_KOMI) -> None:
+        """`load` starts at once, on a thread of its own."""
+        self.size, self.komi = size, komi
+        self.cpu_origin = 0.0
+        self.placeholder_announced = False
+        self._board: Board | None = None
+        self.set_time(TimeControl())
+        self._player: Future[Player] = Future()
+        threading.Thread(target=self._load, args=[load], daemon=True).start()
+
+    @property
+    def player(self) -> "Player":
+        """Waits for it to load, and raises what stopped it from loading."""
+        self.wait()
+        return self._player.result()
+
+    @property
+    def failed(self) -> bool:
+        return self._player.done() and self._player.exception() is not None
+
+    def wait(self) -> None:
+        """Until the player has loaded, or failed to."""
+        while not self._player.done():
+            # A wait without an end would not notice Ctrl-C on Windows.
+            wait([self._player], timeout=0.2)
+
+    @property
+    def board(self) -> "Board":
+        if self._board is None:
+            self.set_up([])
+        assert self._board
+        self._board.komi = self.komi
+        return self._board
+
+    def resume(self, board: "Board") -> None:
+        """Go on from a position, with its size and komi."""
+        self._board, self.size, self.komi = board, board.size, board.komi
+
+    def set_up(self, handicap: Iterable[int]) -> None:
+        # Two threads that import the same packages can each be handed a module that the other has half run.
+        self.wait()
+        from iku.rules.board import Board
+
+        stones = list(handicap)
+        self.resume(Board(self.size, komi=self.komi, handicap=len(stones), black=stones))
+
+    def clear(self, size: int) -> None:
+        self.size, self._board = size, None
+        self.set_time(self.clocks[Colour.BLACK].control)
+
+    def set_time(self, control: TimeControl) -> None:
+        self.clocks = {colour: Clock(control) for colour in Colour}
+
+    def limit(self, colour: Colour) -> "Limit":
+        self.wait()
+        from iku.analysis import Limit
+
+        return Limit(seconds=self.clocks[colour].budget_seconds)
+
+    def mover(self, colour: str | None) -> Colour:
+        """The colour named, or else the one whose turn it is."""
+        return self.board.to_move if colour is None else read_colour(colour)
+
+    def analyse(self, colour: Colour) -> "Analysis":
+        return self.player.analyse(self.board, colour)
+
+    def _load(self, load: Callable[[], "Player"]) -> None:
+        try:
+            self._player.set_result(load())
+        except BaseException as error:
+            self._player.set_exception(error)

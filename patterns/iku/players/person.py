@@ -1,0 +1,108 @@
+"""`curses` where there is no terminal: a person who types moves. `terminal` gives the same person a board."""
+
+import sys
+from collections.abc import Callable
+
+import numpy as np
+
+from iku.analysis import NO_LIMIT, Analysis, Limit, Player
+from iku.errors import IkuError
+from iku.players.playing import Abandon, TakeBack
+from iku.rules.board import Board
+from iku.rules.moves import PASS, RESIGN, Colour, parse_point
+
+HINTS = 3
+LONGEST_LINE = 200
+WORDS = "pass, undo, hint, resign or quit"
+
+
+class Person(Player):
+    """Reads standard input, and writes the board and its questions to standard error."""
+
+    name = "Human"
+    probabilistic = False
+
+    def __init__(self, adviser: Callable[[], Player]) -> None:
+        """`adviser` builds the player that gives hints, when the first is asked for."""
+        super().__init__()
+        self._build_adviser = adviser
+        self._adviser: Player | None = None
+
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        raise IkuError("curses is a person, who ranks no moves: use it with `iku play`")
+
+    def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
+        """Asks until the answer is a legal move or RESIGN. Raises TakeBack for undo, and Abandon for quit."""
+        colour = board.mover(colour)
+        self.begin_turn(board, colour)
+        while True:
+            try:
+                match self.read(board, colour).strip().lower():
+                    case "":
+                        pass
+                    case "hint" | "h" | "?":
+                        self.show_hints(board, self._hints(board, colour))
+                    case "undo" | "u" if colour in board.move_rows[:, 0]:
+                        raise TakeBack
+                    case "undo" | "u":
+                        raise IkuError("you have no move to take back")
+                    case "quit":
+                        raise Abandon
+                    case word:
+                        return _legal_move(board, colour, word)
+            except IkuError as error:
+                self.tell(str(error))
+
+    def begin_turn(self, board: Board, colour: Colour) -> None:
+        self.tell(f"{board}\n{last_move_text(board)}")
+
+    def read(self, board: Board, colour: Colour) -> str:
+        print(f"{colour.name.title()} ({example_point(board)}, {WORDS}): ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.buffer.readline(LONGEST_LINE).decode("utf-8-sig", "replace")
+        if not sys.stdin.isatty():
+            self.tell(ascii(line.strip())[1:-1])
+        return line or "quit"
+
+    def tell(self, message: str) -> None:
+        print(message, file=sys.stderr, flush=True)
+
+    def show_hints(self, board: Board, hints: dict[int, str]) -> None:
+        self.tell("\n".join(hints.values()))
+
+    def close(self) -> None:
+        if self._adviser:
+            self._adviser.close()
+
+    def _hints(self, board: Board, colour: Colour) -> dict[int, str]:
+        """The best points, each with a line about it."""
+        self._adviser = self._adviser or self._build_adviser()
+        if self._adviser.choose(board, colour) == PASS:
+            raise IkuError("nothing useful seems to be left: pass")
+        analysis, hints = self._adviser.analyse(board, colour), {}
+        allowed = np.array([not board.repeats(colour, point) for point in analysis.points.tolist()])
+        for index in np.flatnonzero(allowed)[:HINTS]:
+            point = int(analysis.points[index])
+            share = "" if analysis.probabilities is None else f" {analysis.probabilities[index]:.0%}"
+            hints[point] = ": ".join([board.name(point) + share, *analysis.reasons(point)[:1]])
+        return hints
+
+
+def last_move_text(board: Board) -> str:
+    last = board.last_move
+    if last is None:
+        return "Capture dead stones before you pass: all that stand count as alive."
+    deed = "passed" if last.point == PASS else f"played {board.name(last.point)}"
+    return f"{len(board.move_rows)}. {last.colour.name.title()} {deed}."
+
+
+def example_point(board: Board) -> str:
+    return board.name(board.size // 2 * (board.size + 1))
+
+
+def _legal_move(board: Board, colour: Colour, word: str) -> int:
+    point = PASS if word == "p" else parse_point(word.replace(" ", ""), board.size)
+    if point != RESIGN:
+        board.copy().play(colour, point)
+        if board.repeats(colour, point):
+            raise IkuError(f"{board.name(point)} would repeat an earlier position")
+    return point
