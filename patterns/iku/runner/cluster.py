@@ -12,7 +12,7 @@ import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import distributed
 
@@ -94,7 +94,7 @@ class _Cluster(Pool):
 class _Shipment:
     """A job and its files. Each worker that holds a copy unpacks it once, for its first task."""
 
-    unpacked: "weakref.WeakValueDictionary[str, Site]" = weakref.WeakValueDictionary()
+    unpacked: ClassVar[weakref.WeakValueDictionary[str, Site]] = weakref.WeakValueDictionary()
 
     def __init__(self, name: str, job: bytes, files: dict[str, bytes]) -> None:
         self.name, self.parts = name, (name, job, files)

@@ -67,13 +67,13 @@ def _drive(pool: Pool, tasks: Iterator[Task], record: Callable[[Key, Any], objec
                 return
             if wait([pending[0][1]], _WAKE_SECONDS).done:
                 result = pool.result(pending[0][1])
-                with _interrupts_held():
+                with interrupts_held():
                     recording = True
                     record(pending.popleft()[0], result)
                     recording = False
     except BaseException:
         # If recording is what failed, as on a full disk, nothing may be written after the torn result.
-        with _interrupts_held():
+        with interrupts_held():
             for key, future in () if recording else pending:
                 if future.done() and not future.cancelled() and future.exception() is None and not until():
                     record(key, future.result())
@@ -81,7 +81,7 @@ def _drive(pool: Pool, tasks: Iterator[Task], record: Callable[[Key, Any], objec
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def interrupts_held() -> Iterator[None]:
     """Put off Ctrl-C until the block ends."""
     if threading.current_thread() is not threading.main_thread():
         yield
