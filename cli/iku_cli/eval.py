@@ -1,0 +1,147 @@
+"""Measure how well each player predicts the moves played, on the same positions.
+
+Gives the error (the played move's rank, from 0 for first to 1 for last), top-1, top-5, top-10 and log-likelihood,
+with 95% intervals by game; differences from the first player; a breakdown; and calibration.
+`evalfile NAME` and `postscriptdir DIR` on the same line write out every evaluation.
+"""
+
+import argparse
+import logging
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from iku.errors import IkuError
+from iku.files import check_destination, replacing, write_text
+from iku.players.grammar import take_players
+from iku.players.spec import PlayerSpec
+from iku_cli.filters import add_filters, selection_from
+from iku_cli.options import add_option, add_options
+from iku_cli.output import print_json
+from iku_cli.progress import Progress
+
+USAGE = "PLAYER... GAMES... [options]"
+EXAMPLES = """
+iku eval pro allgames
+iku eval pro pro-fast model mine.h5 "club/*.sgf" --by rank -o table.tex
+iku eval pro engine "gnugo --mode gtp --level 1" allgames --games 5
+iku evalfile notes.sgf eval pro game.sgf
+"""
+GROUPINGS = ("stage", "rank", "size", "file")
+SUFFIXES = (".tsv", ".md", ".tex", ".svg", ".pdf", ".png")
+Reports = list[dict[str, Any]]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="PLAYER... GAMES...", help="the players, then the records")
+    parser.add_argument(
+        "--by", action="append", choices=GROUPINGS, help="break the figures down so; may be repeated (default: stage)"
+    )
+    add_option(parser, "output", help="also write the tables (.tsv, .md, .tex) or their plot (.svg, .pdf, .png)")
+    parser.add_argument("--force", action="store_true", help="let -o replace a file")
+    add_options(parser, "json", "quiet", "jobs")
+    add_option(parser, "seed", default=0)
+    add_filters(parser, counting=True)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    specs, words = take_players(arguments.words)
+    sources, forever = game_sources(words)
+    if forever:
+        logging.getLogger("iku").info("nothing is learnt, so `forever` makes one pass")
+    if arguments.output:
+        if Path(arguments.output).suffix.lower() not in SUFFIXES:
+            raise IkuError(f"cannot tell what to write to {arguments.output}: end its name in {', '.join(SUFFIXES)}")
+        check_output(arguments.output, arguments.force)
+
+    def show(players: Reports) -> None:
+        from iku.views.figures import as_text, comparison_tables
+
+        if arguments.json:
+            print_json(players[0] if len(players) == 1 else {"players": players})
+        else:
+            print(as_text(comparison_tables(players)), end="")
+        if arguments.output:
+            _write(Path(arguments.output), players)
+
+    evaluate(arguments, specs, sources, show, by=list(dict.fromkeys(arguments.by or ["stage"])))
+
+
+def game_sources(words: Sequence[str]) -> tuple[list[str], bool]:
+    """The sources among the words of GAMES, and whether `forever` is there."""
+    if not words:
+        raise IkuError("GAMES is missing after the player: give files, folders or archives, or allgames")
+    return [word for word in words if word != "forever"] or ["allgames"], "forever" in words
+
+
+def check_output(name: str, force: bool) -> None:
+    """Refuse now what would otherwise fail, or do harm, after the work."""
+    check_destination(name)
+    if os.path.exists(name) and not force:
+        raise IkuError(f"{name} exists: give another name, or --force to replace it")
+
+
+def evaluate(
+    arguments: argparse.Namespace,
+    specs: Sequence[PlayerSpec],
+    sources: Sequence[str],
+    show: Callable[[Reports], None],
+    *,
+    by: Sequence[str] = (),
+    **opening: Any,
+) -> None:
+    """Score the players and `show` their reports, even after Ctrl-C. `opening` goes to `enter`."""
+    from iku.records.collection import Tally, read_games
+    from iku.study.entrants import enter
+    from iku.study.evaluation import Evaluation, lessons_of
+    from iku.study.transcripts import open_transcript
+
+    selection, tally = selection_from(arguments), Tally()
+    lessons = lessons_of(read_games(sources, tally=tally, selection=selection), selection.counted)
+
+    def finish() -> None:
+        players = [report | {"skipped": tally.skipped} for report in evaluation.report()]
+        if not players[0]["positions"]:
+            raise IkuError("there is nothing to score: none of these games has a move that counts")
+        evaluation.warn_of_studied_games()
+        show(players)
+
+    with ExitStack() as stack:
+        entrants = [enter(spec, seed=arguments.seed, **opening) for spec in specs]
+        for entrant in entrants:
+            stack.enter_context(entrant.player)
+        evaluation = Evaluation(entrants, by=by, calibrate=bool(by))
+        try:
+            with (
+                open_transcript(arguments.evalfile, arguments.postscriptdir, sources) as transcript,
+                Progress("Scoring", quiet=arguments.quiet) as progress,
+            ):
+
+                def advance(games: int) -> None:
+                    progress.update(tally.fraction * games / max(tally.games, games), 1, f"{games:,} games")
+
+                evaluation.run(
+                    lessons, jobs=arguments.jobs, seed=arguments.seed, transcript=transcript, advance=advance
+                )
+        except KeyboardInterrupt:
+            if evaluation.report()[0]["positions"]:
+                finish()
+            raise
+    finish()
+
+
+def _write(path: Path, players: Reports) -> None:
+    from iku.views.figures import as_latex, as_markdown, as_tsv, comparison_tables
+
+    suffix = path.suffix.lower()
+    if suffix == ".tsv":
+        write_text(path, as_tsv(players))
+    elif suffix in (".md", ".tex"):
+        write_text(path, (as_markdown if suffix == ".md" else as_latex)(comparison_tables(players)))
+    else:
+        from iku.views.figure_plot import comparison_plot
+
+        with replacing(path) as temporary:
+            temporary.write_bytes(comparison_plot(players, suffix[1:]))

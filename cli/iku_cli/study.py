@@ -1,0 +1,120 @@
+"""Learn from games, reporting the error as it goes. Each game is scored before it is learnt.
+
+The player's FILE is loaded if it exists, and saved every few seconds and at the end, also after Ctrl-C.
+linear and neural take the games in random order and each only once, so the same command resumes a study.
+`forever` among the GAMES keeps cycling. With `nolearn` on the same line the player is only measured.
+"""
+
+import argparse
+import logging
+import os
+from functools import partial
+from typing import Any
+
+from iku.errors import IkuError
+from iku.players.grammar import take_players
+from iku.players.spec import PlayerSpec
+from iku_cli.eval import check_output, evaluate, game_sources
+from iku_cli.filters import add_filters, selection_from
+from iku_cli.options import add_option, add_options, whole_number
+from iku_cli.output import print_json
+from iku_cli.progress import Progress
+
+USAGE = "PLAYER GAMES... [options]"
+EXAMPLES = """
+iku study hash diamond 2 5 2 0 2000003 patterns.h5 allgames
+iku study linear mine.h5 games.zip --valid held-out.sgf
+iku study neural tuned.h5 "club/*.sgf" --from pro
+iku nolearn evalfile notes.sgf study model patterns.h5 game.sgf
+"""
+log = logging.getLogger("iku")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("words", nargs="+", metavar="PLAYER GAMES...", help="the player, then the records")
+    add("--valid", action="append", default=[], metavar="GAMES", help="hold out and report on these; may be repeated")
+    add("--from", dest="parent", metavar="MODEL", help="start a new FILE from pro, pro-fast or another checkpoint")
+    add("--checkpoint-every", type=whole_number(1), metavar="N", help="save after every N games")
+    add("--compact", metavar="OUT", help="at the end, also write a small copy of the model")
+    add("--force", action="store_true", help="let --compact replace a file")
+    add_options(parser, "json", "quiet", "jobs")
+    add_option(parser, "seed", default=0)
+    add_filters(parser, counting=True)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    (spec, *others), words = take_players(arguments.words)
+    if others:
+        raise IkuError(f"study takes one player: write `meta {len(others) + 1}` before them to study their sum")
+    sources, forever = game_sources(words)
+    from iku.study.committee import learns
+
+    if learns(spec) and not arguments.nolearn:
+        _study(arguments, spec, sources, forever)
+        return
+    if spec.is_model and not arguments.nolearn:
+        raise IkuError(
+            f"{spec.word} stays as shipped: tune a copy with `iku study model FILE GAMES --from {spec.word}`"
+        )
+    if arguments.compact or arguments.valid:
+        raise IkuError("--compact and --valid need a player that learns, and no `nolearn`")
+    if not arguments.nolearn:
+        log.info("`%s` learns nothing, so it is only measured", spec)
+    if forever:
+        log.info("nothing is learnt, so `forever` makes one pass")
+
+    def show(players: list[dict[str, Any]]) -> None:
+        _show(players[0], arguments.json, learnt=False)
+
+    evaluate(arguments, [spec], sources, show, create=True, parent=arguments.parent)
+
+
+def _study(arguments: argparse.Namespace, spec: PlayerSpec, sources: list[str], forever: bool) -> None:
+    from iku.study.committee import open_committee
+    from iku.study.compacting import write_compact
+    from iku.study.loop import Plan, Study
+    from iku.study.transcripts import open_transcript
+
+    _check_outputs(arguments, spec)
+    options = {name: getattr(arguments, name) for name in ("valid", "seed", "jobs", "checkpoint_every")}
+    plan = Plan(sources=sources, forever=forever, selection=selection_from(arguments), **options)
+    with (
+        open_committee(spec, parent=arguments.parent, seed=arguments.seed) as committee,
+        open_transcript(arguments.evalfile, arguments.postscriptdir, [*sources, *plan.valid]) as transcript,
+    ):
+        study = Study(committee, plan, transcript=transcript, meter=partial(Progress, quiet=arguments.quiet))
+        try:
+            study.run()
+        except KeyboardInterrupt:
+            if study.games:
+                _show(study.report(), arguments.json)
+            raise
+        if arguments.compact:
+            write_compact(arguments.compact, committee.students[0].checkpoint)
+            log.info("wrote %s, %.1f MB", arguments.compact, os.path.getsize(arguments.compact) / 1e6)
+        _show(study.report(), arguments.json)
+
+
+def _check_outputs(arguments: argparse.Namespace, spec: PlayerSpec) -> None:
+    files = [*spec.files, *filter(None, [arguments.parent, arguments.compact, arguments.evalfile])]
+    for output in filter(None, [arguments.compact, arguments.evalfile]):
+        if [os.path.realpath(file) for file in files].count(os.path.realpath(output)) > 1:
+            raise IkuError(f"{output} is named for two purposes: give each a file of its own")
+    if arguments.compact:
+        if spec.members:
+            raise IkuError("--compact writes one model: run it on a member of the meta")
+        check_output(arguments.compact, arguments.force)
+
+
+def _show(report: dict[str, Any], as_json: bool, *, learnt: bool = True) -> None:
+    from iku.views.figures import as_text, figure_table
+
+    if as_json:
+        print_json(report)
+        return
+    games = f"{report['games']:,} game{'s' * (report['games'] != 1)} ({report['positions']:,} positions)"
+    caption = f"{'Studied' if learnt else 'Scored'} {games} in {report['seconds']:.1f} s."
+    rows = {"Before learning" if learnt else "No learning": report} if report["games"] else {}
+    rows |= {"Held out": report["valid"]} if report.get("valid") else {}
+    print(as_text([figure_table(caption, rows)]) if rows else f"{caption}\n", end="")

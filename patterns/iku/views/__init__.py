@@ -1,0 +1,1 @@
+"""Drawing: data in, text or a picture out."""
