@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from iku.records.facts import ENDINGS, WINNERS, Date, name_words, read_date, read_rank
-from iku.rules.moves import Colour, parse_colour
+from iku.rules.moves import MAX_SIZE, MIN_SIZE, Colour, parse_colour
+from iku_cli.options import whole_number
 
 if TYPE_CHECKING:
     from iku.records.selection import Selection
@@ -21,9 +22,9 @@ def add_filters(parser: argparse.ArgumentParser, *, counting: bool = True) -> No
     dates = _range_of(_read_whole_date, "1980..1989, 2016-03-09.. or 1975")
     add = parser.add_argument_group("which games (a RANGE is A..B, A.., ..B or one value)").add_argument
     if "--size" not in parser._option_string_actions:
-        add("--size", type=_positive, metavar="N", help="only this board size")
+        add("--size", type=whole_number(MIN_SIZE, MAX_SIZE), metavar="N", help="only this board size")
     if "--games" not in parser._option_string_actions:
-        add("--games", type=_positive, metavar="N", help="only the first N that pass the filters")
+        add("--games", type=whole_number(1), metavar="N", help="only the first N that pass the filters")
     add("--lengths", type=numbers, metavar="RANGE", help="number of moves, such as 100..")
     add("--name", type=_name, action="append", help="one player has these words in their name (may be repeated)")
     add("--ranks", type=ranks, metavar="RANGE", help="both players' ranks, such as 5k..2d")
@@ -85,18 +86,12 @@ def _is_after(first: T, second: T) -> bool:
 
 
 def _read_number(text: str) -> int | None:
-    return int(text) if text.isdecimal() else None
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def _read_whole_date(text: str) -> Date | None:
     date = read_date(text)
     return date if date == tuple(map(int, re.findall("[0-9]+", text))) and text[0].isdigit() else None
-
-
-def _positive(text: str) -> int:
-    if not _read_number(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
 
 
 def _name(text: str) -> str:

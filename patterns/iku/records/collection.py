@@ -36,7 +36,7 @@ class Tally:
     passed_over: int = 0
     """Sound games that the selection did not want."""
     causes: Counter[str] = field(default_factory=Counter)
-    """How often each fault occurred. Each begins with `skipped:`, `cut:` or `warning:`."""
+    """How often each fault occurred. Each begins with `skipped:`, `cut:` or `guessed:`."""
     first_sources: dict[str, str] = field(default_factory=dict)
     """Where each of the causes first occurred."""
     fraction: float = 0.0
@@ -53,7 +53,7 @@ class Tally:
             self.cut += 1
             self._note(game.source, f"cut: {game.cut}", f" (after move {len(game.move_rows)})")
         if game.warning:
-            self._note(game.source, f"warning: {game.warning}")
+            self._note(game.source, f"guessed: {game.warning}")
         self.flush()
 
     def flush(self) -> None:
@@ -84,7 +84,7 @@ def read_games(
     """
     groups = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
     names = [os.fspath(name) for group in groups for name in group]
-    files = [(file, file == name) for name in names for file in _files_of(name)]
+    files = [(file, file == name) for name in names for file in files_of(name)]
     excluded = Seen(near=True)
     if selection and selection.exclude:
         for game in read_games(selection.exclude, tally=Tally(quiet=True)):
@@ -106,6 +106,14 @@ def read_game(source: StrPath) -> Game:
     return next(read_games(name))
 
 
+def files_of(name: str) -> list[str]:
+    """The files of one source. `allgames` is `games/*/*` where that holds records, and else the samples."""
+    if name != SAMPLES:
+        return find_files(name)
+    local = find_files("games/*/*") if glob("games/*/*") else []
+    return local if any(_records([(file, False) for file in local], Tally())) else find_files(str(samples_folder()))
+
+
 def printable(text: str) -> str:
     """Text from a record or a file's name, made safe for one line of a terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)
@@ -122,13 +130,6 @@ def _parse_one(record: Record) -> Game:
         raise IkuError(printable(f"{record.source}: {fault}")) from None
     Tally().keep(game)
     return game
-
-
-def _files_of(name: str) -> list[str]:
-    if name != SAMPLES:
-        return find_files(name)
-    local = find_files("games/*/*") if glob("games/*/*") else []
-    return local if any(_records([(file, False) for file in local], Tally())) else find_files(str(samples_folder()))
 
 
 def _records(files: list[tuple[str, bool]], tally: Tally) -> Iterator[Record]:

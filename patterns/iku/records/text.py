@@ -14,7 +14,7 @@ BLOCK_BYTES = 1 << 16
 
 # A label that can be read as ASCII is not in UTF-16, whatever it says.
 _CHARSET = re.compile(rb"CA\s*\[\s*+(?!(?i:utf-?16|unicode|ucs))([\w-]{1,40})\s*\]")
-_NEXT_ROOT_WITH_CHARSET = re.compile(rb"\)\s*+\(\s*+;[^;]*?CA\s*\[")
+_NEXT_ROOT_WITH_CHARSET = re.compile(rb"\)(\s*+)\(\s*+;[^;]*?CA\s*\[")
 
 
 def decode(stream: IO[bytes]) -> Iterator[str]:
@@ -33,5 +33,6 @@ def decode(stream: IO[bytes]) -> Iterator[str]:
 
 
 def split_before(pattern: re.Pattern[AnyStr], text: AnyStr) -> list[AnyStr]:
-    cuts = [0, *(match.start() for match in pattern.finditer(text)), len(text)]
+    """Cut where each match starts, or else where its one group does."""
+    cuts = [0, *(match.start(pattern.groups) for match in pattern.finditer(text)), len(text)]
     return [text[start:end] for start, end in pairwise(cuts)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from iku.errors import IkuError
 from iku.files import write_text
-from iku.records.collection import _files_of as files_of
+from iku.records.collection import files_of
 from iku.records.game import Game
 from iku.records.writing import record_writer
 from iku.study.ranks import ERROR, LEGAL, RANK, RANKED
