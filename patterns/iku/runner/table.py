@@ -11,9 +11,9 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from w3lib.encoding import html_to_unicode
@@ -24,7 +24,7 @@ from iku.files import locked, write_text
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 * 2**20
-MAX_COLUMNS = 500
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 500, 30_000_000
 MAX_HEADER_LINES = 1000
 SEPARATORS = "\t;,"
 # A cell that starts like this would be a formula or a quotation to a spreadsheet, or a comment to other readers.
@@ -119,11 +119,15 @@ def read_table(path: Path | str, *, titled: str) -> Table:
 
 
 def parse_table(data: bytes, path: Path, *, titled: str) -> Table:
-    lines = re.split(r"\r\n?|\n", html_to_unicode("text/plain; charset=utf-8", data)[1])
+    text = decode_text(data)
+    if text.count("\n") > MAX_ROWS + MAX_HEADER_LINES:
+        raise IkuError(f"{path} has more than {MAX_ROWS:,} rows, the limit for a table")
+    lines = text.split("\n")
     start, separator = _find_titles(lines, titled, path)
     titles = [_unguard(cell.lstrip("# ")) for cell in _split(lines[start], separator)]
-    if len(titles) > MAX_COLUMNS:
-        raise IkuError(f"{path} has {len(titles):,} columns, and the limit is {MAX_COLUMNS}")
+    if len(titles) > MAX_COLUMNS or len(titles) * len(lines) > MAX_CELLS:
+        limit = f"{MAX_COLUMNS} columns and {MAX_CELLS:,} cells"
+        raise IkuError(f"{path} has {len(titles):,} columns and {len(lines):,} lines; the limit is {limit}")
     header, notes = _read_header(lines[:start], separator)
     rows, numbers, width = [], [], len(titles)
     for number, line in enumerate(lines[start + 1 :], start + 2):
@@ -144,6 +148,11 @@ def parse_table(data: bytes, path: Path, *, titled: str) -> Table:
         rows = [[row[i] for i in kept] for row in rows]
     titles = distinct_titles([titles[i] or f"column {i + 1}" for i in kept])
     return Table(path=path, header=header, titles=titles, rows=rows, lines=numbers, notes=notes)
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, or whatever a byte-order mark says, with every kind of line end as a line feed."""
+    return html_to_unicode("text/plain; charset=utf-8", data)[1].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def distinct_titles(titles: Sequence[str]) -> list[str]:
@@ -214,9 +223,14 @@ def one_line(value: object) -> str:
     return (text if text.isprintable() else CONTROLS.sub(" ", text).encode(errors="replace").decode()).strip()
 
 
-def format_row(row: Iterable[object]) -> str:
-    cells = map(one_line, row)
-    return "\t".join(["'" + cell if NEEDS_GUARD.match(cell) else cell for cell in cells]) + "\n"
+@lru_cache(maxsize=4096, typed=True)
+def _format_cell(value: object) -> str:
+    cell = one_line(value)
+    return "'" + cell if NEEDS_GUARD.match(cell) else cell
+
+
+def format_row(row: Iterable[Any]) -> str:
+    return "\t".join(map(_format_cell, row)) + "\n"
 
 
 def format_table(
