@@ -8,31 +8,66 @@ The names in `__all__` are the public interface. Each loads on first use, so imp
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from iku.analysis import Analysis, Player
+    from iku.errors import IkuError, IllegalMove
+    from iku.records.collection import read_game, read_games
+    from iku.records.game import Game
+    from iku.records.writing import write_games
+    from iku.rules.board import Board
+    from iku.rules.moves import BLACK, PASS, WHITE, Colour
+    from iku.study.estimator import MovePredictor
 
 __version__ = "0.1.0"
-
+__all__ = [
+    "BLACK",
+    "PASS",
+    "WHITE",
+    "Analysis",
+    "Board",
+    "Colour",
+    "Game",
+    "IkuError",
+    "IllegalMove",
+    "MovePredictor",
+    "Player",
+    "load",
+    "read_game",
+    "read_games",
+    "write_games",
+]
 _HOMES = {
-    "Analysis": "analysis",
-    "BLACK": "rules.moves",
-    "Board": "rules.board",
-    "Colour": "rules.moves",
-    "Game": "records.game",
-    "IkuError": "errors",
-    "IllegalMove": "errors",
-    "MovePredictor": "study.estimator",
-    "PASS": "rules.moves",
-    "Player": "analysis",
-    "WHITE": "rules.moves",
-    "load": "models.loading",
-    "read_game": "records.collection",
-    "read_games": "records.collection",
-    "write_games": "records.writing",
+    "analysis": ("Analysis", "Player"),
+    "errors": ("IkuError", "IllegalMove"),
+    "records.collection": ("read_game", "read_games"),
+    "records.game": ("Game",),
+    "records.writing": ("write_games",),
+    "rules.board": ("Board",),
+    "rules.moves": ("BLACK", "PASS", "WHITE", "Colour"),
+    "study.estimator": ("MovePredictor",),
 }
-__all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+def load(model: str | os.PathLike[str] = "pro") -> "Player":
+    """The shipped model `"pro"` or `"pro-fast"`, or the one in a checkpoint. Raises IkuError for a bad file."""
+    from iku.models.checkpoint import load_model
+
+    return load_model(model)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"iku.{module}"), name)
+                return globals()[name]
         raise AttributeError(f"module 'iku' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"iku.{_HOMES[name]}"), name)

@@ -1,5 +1,8 @@
 """Saving games. A name that ends in `.sgf` gets SGF and any other Ishi; a further `.gz`, `.bz2` or `.xz` compresses."""
 
+import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -55,6 +58,29 @@ def record_writer(path: StrPath, *, append: bool = False) -> Iterator[Write]:
         yield write
 
 
+@contextmanager
+def folder_writer(folder: StrPath, suffix: str) -> Iterator[Write]:
+    """Gives `write(game, notes)`, which makes one file a game, named after its source. No file is replaced."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    taken = Counter[str]()
+
+    def write(game: Game, notes: Mapping[int, Note] | None = None) -> None:
+        stem = _stem_of(game.source)
+        path = Path(folder, stem + suffix)
+        while path.exists():
+            taken[stem] += 1
+            path = Path(folder, f"{stem}_{taken[stem] + 1}{suffix}")
+        _append(path, format_game(game, path, notes).encode(errors="replace"))
+
+    yield write
+
+
+def part_path(path: str, part: str) -> str:
+    """`games.sgf.gz` and `test` give `games-test.sgf.gz`."""
+    stem, suffix = os.path.splitext(path)
+    return part_path(stem, part) + suffix if suffix.lower() in COMPRESSORS else f"{stem}-{part}{suffix}"
+
+
 def check_appendable(path: StrPath) -> None:
     """Raise IkuError unless the file is missing, empty, or holds records of the format that its name gets."""
     check_destination(path)
@@ -69,6 +95,13 @@ def check_appendable(path: StrPath) -> None:
     if head.strip() and format_of(head) != wanted:
         name = {"sgf": "SGF", "ishi": "Ishi"}[wanted]
         raise IkuError(f"cannot add a game to {path}: it holds something other than {name} records; name another file")
+
+
+def _stem_of(source: str) -> str:
+    """`club/1990.sgf.gz#3` gives `1990-3`."""
+    name, _, number = Path(source).name[-100:].partition("#")
+    stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", name)[:50] + (number and f"-{number}")
+    return re.sub(r"[^\w.-]+", "_", stem).lstrip(".") or "game"
 
 
 def _format_for(path: StrPath) -> str:

@@ -1,0 +1,9 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# Numba reads this when it is first imported, here and in the commands that tests start.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+settings.register_profile("iku", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("iku")
