@@ -95,6 +95,11 @@ class GtpClient:
         """False before the first command and after a failure: the next command will meet a fresh engine."""
         return self._connection is not None
 
+    @property
+    def pid(self) -> int | None:
+        """The process's id, while it is running."""
+        return self._connection.pid if self._connection else None
+
     def ask(self, command: str, *, timeout: float | None = None) -> str:
         """The reply's text. Raises EngineRefusal or EngineFailure."""
         return self.ask_all([command], timeout=timeout)[0]
@@ -191,6 +196,7 @@ class _Connection:
 
     def __init__(self, name: str, words: Sequence[str]) -> None:
         self._name, self._child = name, Child(words, stderr=subprocess.PIPE)
+        self.pid = self._child.process.pid
         self._deadline, self._overdue, self._last_words = math.inf, False, b""
         self._busy, self._ended = False, threading.Event()
         self._drainer = threading.Thread(target=self._drain, name="iku engine log", daemon=True)

@@ -1,0 +1,273 @@
+"""Accuracy and cost of iku's players beside KataGo's raw policy, GNU Go and Pachi, on the same positions.
+
+    python benchmarks/peers.py CORPUS/test.sgf --katago katago --networks FOLDER --gnugo gnugo \\
+        --player pro --player pro-fast --player "model diamond.h5" "1991 diamond"
+
+FOLDER holds KataGo's g170 networks b10c128 and b6c96. Costs are CPU time on one thread, start-up excluded. A peer is
+timed only while it answers, not while it is sent the game's komi and moves; iku's times include updating the board.
+The figures go to a JSON file, from which peers_plot.py draws the picture.
+"""
+
+import argparse
+import json
+import math
+import platform
+import re
+import shlex
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import peers_plot
+import psutil
+from threadpoolctl import threadpool_limits
+
+from iku.analysis import Player
+from iku.files import write_text
+from iku.gtp.client import GtpClient
+from iku.gtp.position import Mirror
+from iku.intervals import Estimate, clustered_mean, paired_difference
+from iku.players.grammar import parse_player
+from iku.records.collection import read_games
+from iku.records.game import Game
+from iku.rules.board import Board
+from iku.rules.moves import parse_point
+from iku.study import ranks
+from iku_cli.progress import Progress
+
+FIGURES = {"top1": ranks.TOP1, "top5": ranks.TOP5, "log_likelihood": ranks.LOG_LIKELIHOOD}
+NETWORKS = ("b10c128", "b6c96")
+REFERENCE = "KataGo b10c128"
+KATAGO_CONFIG = """\
+rules = japanese
+numSearchThreads = 1
+numEigenThreadsPerModel = 1
+nnMaxBatchSize = 1
+nnCacheSizePowerOfTwo = 10
+ponderingEnabled = false
+logAllGTPCommunication = false
+logSearchInfo = false
+logToStderr = false
+"""
+# KataGo prints six decimals, so a probability shown as 0 is at most this.
+LEAST_PRINTED = 5e-7
+
+Sample = list[np.ndarray]
+"""The indices of the chosen moves, for each game."""
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    command: str
+    question: str
+    """`{}` stands for the colour."""
+    read: Callable[[str, int], np.ndarray]
+    """From the reply and the board's size to one score a point."""
+    figures: Sequence[str]
+    rules: Callable[[Board], list[str]] = lambda board: []
+
+
+def read_katago(reply: str, size: int) -> np.ndarray:
+    """Illegal points are NAN. The softmax of these scores leaves out the pass, as iku's does."""
+    words = reply.split()
+    policy = np.array(words[words.index("policy") + 1 :][: size**2], float)
+    return np.where(np.isnan(policy), -np.inf, np.log(np.maximum(policy, LEAST_PRINTED)))
+
+
+def read_move(reply: str, size: int) -> np.ndarray:
+    return np.where(np.arange(size**2) == parse_point(reply, size), 0, -np.inf)
+
+
+def read_pachi(reply: str, size: int) -> np.ndarray:
+    """Lines of a point and its probability. Unlikely moves are left out, so there is no log-likelihood."""
+    scores = np.full(size**2, -np.inf)
+    for point, probability in re.findall(r"([A-Z]\d+) ([\d.]+)", reply):
+        scores[parse_point(point, size)] = float(probability)
+    return scores
+
+
+def katago_rules(board: Board) -> list[str]:
+    """The records name no rules, but a komi of 7.5 goes with Chinese ones."""
+    return [f"kata-set-rules {'chinese' if board.komi == 7.5 else 'japanese'}"]
+
+
+def katago(program: str, networks: Path, network: str, config: Path) -> Peer:
+    found = sorted(networks.rglob(f"*-{network}-*.bin.gz"))
+    if not found:
+        raise SystemExit(f"{networks} holds no *-{network}-*.bin.gz")
+    command = shlex.join([program, "gtp", "-config", str(config), "-model", str(found[0])])
+    return Peer(f"KataGo {network}", command, "kata-raw-nn 0", read_katago, tuple(FIGURES), katago_rules)
+
+
+def draw_sample(among: Sample, positions: int, seed: int) -> Sample:
+    owners, moves = np.repeat(np.arange(len(among)), list(map(len, among))), np.concatenate(among)
+    chosen = np.sort(np.random.default_rng(seed).permutation(len(moves))[:positions])
+    return [moves[chosen][owners[chosen] == game] for game in range(len(among))]
+
+
+def sampled_boards(game: Game, moves: np.ndarray) -> Iterator[tuple[int, Board]]:
+    # Records without a komi date from before there was one.
+    board = replace(game, komi=game.komi or 0.0).board(0)
+    for move in moves.tolist():
+        board.extend(game.move_rows[len(board.move_rows) : move])
+        yield move, board
+
+
+def measure_peer(peer: Peer, games: Sequence[Game], sample: Sample) -> tuple[dict[str, Any], np.ndarray]:
+    """The peer's entry, and the sums of its ranks by game."""
+    sums, seconds, done = np.zeros((len(games), ranks.LEGAL + 1)), 0.0, 0
+    positions = sum(map(len, sample))
+    with GtpClient(peer.command) as client, Progress(peer.name, unit="positions", total=positions) as progress:
+        mirror, version = Mirror(client), client.identify()[1]
+        process = psutil.Process(client.pid)
+        mirror.show(games[0].board(0))
+        client.ask(peer.question.format("B"))
+        for index, (game, moves) in enumerate(zip(games, sample, strict=True)):
+            scores = np.full((len(game.move_rows), game.size**2), -np.inf, np.float32)
+            for move, board in sampled_boards(game, moves):
+                if move == moves[0]:
+                    client.ask_all(["clear_board", *peer.rules(board)])
+                    mirror.forget()
+                mirror.show(board)
+                before = sum(process.cpu_times()[:2])
+                reply = client.ask(peer.question.format("-BW"[game.move_rows[move, 0]]))
+                seconds += sum(process.cpu_times()[:2]) - before
+                scores[move] = peer.read(reply, game.size)
+                progress.update(done := done + 1)
+            if len(moves):
+                sums[index] = ranks.rank_moves(game, scores)[moves].sum(axis=0)
+    entry = {"name": peer.name, "kind": "peer", "version": version, "microseconds": 1e6 * seconds / positions}
+    return entry | {"sample": accuracy(sums, sample, peer.figures)}, sums
+
+
+def measure_player(
+    words: str, label: str, games: Sequence[Game], samples: dict[str, Sample], stepped_games: int
+) -> tuple[dict[str, Any], np.ndarray]:
+    sums, seconds = {name: np.zeros((len(games), ranks.LEGAL + 1)) for name in samples}, 0.0
+    with parse_player(words).build(seed=0) as player, Progress(label, unit="games", total=len(games)) as progress:
+        player.score_game(games[0])
+        for index, game in enumerate(games):
+            started = time.process_time()
+            scores = player.score_game(game)
+            seconds += time.process_time() - started
+            placed = ranks.rank_moves(game, scores)
+            for name, sample in samples.items():
+                sums[name][index] = placed[sample[index]].sum(axis=0)
+            progress.update(index + 1)
+        step_through(player, games[:1])
+        entry = {
+            "name": label,
+            "kind": "iku",
+            "microseconds": 1e6 * seconds / sum(len(game.move_rows) for game in games),
+            "microseconds_move_by_move": 1e6 * step_through(player, games[:stepped_games]),
+        }
+        figures = [name for name in FIGURES if player.probabilistic or name != "log_likelihood"]
+    return entry | {name: accuracy(sums[name], sample, figures) for name, sample in samples.items()}, sums["sample"]
+
+
+def step_through(player: Player, games: Sequence[Game]) -> float:
+    """CPU seconds a position for `analyse` and `play`, as an engine or a Python loop would call them."""
+    started = time.process_time()
+    for game in games:
+        board = game.board(0)
+        for colour, point in game.moves:
+            player.analyse(board, colour)
+            board.play(colour, point)
+    return (time.process_time() - started) / sum(len(game.move_rows) for game in games)
+
+
+def accuracy(sums: np.ndarray, sample: Sample, figures: Sequence[str]) -> dict[str, Any]:
+    counts = list(map(len, sample))
+    return {"positions": sum(counts)} | {f: with_margin(clustered_mean(sums[:, FIGURES[f]], counts)) for f in figures}
+
+
+def with_margin(estimate: Estimate) -> dict[str, float]:
+    """The margin is half of the 95% interval, clustered by game."""
+    return {"mean": round(estimate.mean, 5), "margin": round(estimate.margin, 5)}
+
+
+def compare(measured: dict[str, tuple[dict[str, Any], np.ndarray]], sample: Sample) -> None:
+    """Add to each entry how many times cheaper it is than the reference, and its paired difference from it."""
+    reference, reference_sums = measured[REFERENCE]
+    counts = list(map(len, sample))
+    for entry, sums in measured.values():
+        for cost in [key for key in entry if key.startswith("microseconds")]:
+            entry[cost.replace("microseconds", "times_cheaper")] = reference["microseconds"] / entry[cost]
+        if entry is not reference and entry["sample"]["positions"] == sum(counts):
+            entry["above_reference"] = {
+                name: with_margin(paired_difference(sums[:, column], reference_sums[:, column], counts))
+                for name, column in FIGURES.items()
+                if name in entry["sample"]
+            }
+
+
+def print_table(entries: Sequence[dict[str, Any]]) -> None:
+    print("| Predictor | Positions | Top-1 | Top-5 | Log-likelihood | µs | Times cheaper | µs, move by move |")
+    print("| --- " * 8 + "|")
+    for entry in entries:
+        for found in (entry[name] for name in ("sample", "all") if name in entry):
+            cells = [entry["name"], f"{found['positions']:,}"]
+            for name, style in zip(FIGURES, (".1%", ".1%", ".3f"), strict=True):
+                cells.append(
+                    f"{found[name]['mean']:{style}} ± {found[name]['margin']:{style}}" if name in found else ""
+                )
+            costs = (entry.get(key, math.nan) for key in ("microseconds", "times_cheaper", "microseconds_move_by_move"))
+            print("|", " | ".join(cells + [f"{cost:,.1f}".replace("nan", "") for cost in costs]), "|")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("games", type=Path)
+    add("--katago", required=True, metavar="PROGRAM")
+    add("--networks", required=True, type=Path, metavar="FOLDER")
+    add("--gnugo", metavar="PROGRAM")
+    add("--pachi", metavar="COMMAND", help='such as "pachi -e patternplay"')
+    add("--player", action="append", nargs="+", default=[], metavar=("PLAYER", "LABEL"))
+    add("--positions", type=int, default=5000)
+    add("--gnugo-positions", type=int, default=500, help="how many of those GNU Go is asked, since it is slow")
+    add("--stepped-games", type=int, default=50, help="the games over which `analyse` is timed")
+    add("--seed", type=int, default=1)
+    add("--results", type=Path, default=peers_plot.RESULTS)
+    add("--picture", type=Path, default=peers_plot.PICTURE)
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    games = list(read_games(arguments.games))
+    everything = [np.flatnonzero(game.move_rows[:, 1] >= 0) for game in games]
+    sample = draw_sample(everything, arguments.positions, arguments.seed)
+    measured = {}
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        config = Path(folder, "katago.cfg")
+        config.write_text(KATAGO_CONFIG)
+        peers = [(katago(arguments.katago, arguments.networks, network, config), sample) for network in NETWORKS]
+        if arguments.pachi:
+            peers.append((Peer("Pachi", arguments.pachi, "pachi-evaluate {}", read_pachi, ("top1", "top5")), sample))
+        if arguments.gnugo:
+            command = shlex.join([arguments.gnugo, "--mode", "gtp", "--level", "1", "--seed", "1", "--never-resign"])
+            subset = draw_sample(sample, arguments.gnugo_positions, arguments.seed)
+            peers.append((Peer("GNU Go level 1", command, "reg_genmove {}", read_move, ("top1",)), subset))
+        for words, *label in arguments.player:
+            name, samples = " ".join(label) or words, {"sample": sample, "all": everything}
+            measured[name] = measure_player(words, name, games, samples, arguments.stepped_games)
+        for peer, positions in peers:
+            measured[peer.name] = measure_peer(peer, games, positions)
+    compare(measured, sample)
+    entries = [entry for entry, _ in measured.values()]
+    setting = {"games": arguments.games.name, "seed": arguments.seed, "machine": platform.machine()}
+    results = setting | {"positions": sum(map(len, sample)), "reference": REFERENCE, "predictors": entries}
+    arguments.results.parent.mkdir(parents=True, exist_ok=True)
+    write_text(arguments.results, json.dumps(results, indent=1) + "\n")
+    print_table(entries)
+    peers_plot.draw(results, arguments.picture)
+
+
+if __name__ == "__main__":
+    main()
