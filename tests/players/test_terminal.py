@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 import subprocess
 import sys
 import time
@@ -14,7 +13,7 @@ from iku.records.collection import read_game
 from iku_cli.main import main
 
 termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals of this kind")
-UP, RIGHT, ENTER, BACKSPACE = "\x1b[A", "\x1b[C", "\r", "\x7f"
+UP, RIGHT, ENTER, BACKSPACE, CTRL_C = "\x1b[A", "\x1b[C", "\r", "\x7f", "\x03"
 LEAVE_FULL_SCREEN, SHOW_CURSOR = b"\x1b[?1049l", b"\x1b[?25h"
 PATIENCE_SECONDS = 180
 
@@ -26,7 +25,8 @@ class Terminal:
         self.modes, self.screen, self.output = termios.tcgetattr(self.device), pyte.Screen(80, rows), b""
         self.stream = pyte.ByteStream(self.screen)
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.device)
-        settings = {key: value for key, value in os.environ.items() if key not in ("NO_COLOR", "LINES", "COLUMNS")}
+        unset = ("NO_COLOR", "COLORTERM", "LINES", "COLUMNS")
+        settings = {key: value for key, value in os.environ.items() if key not in unset}
         command = [sys.executable, "-m", "iku_cli", "play", *words.split()]
         self.process = subprocess.Popen(command, env=settings | {"TERM": kind, "PYTHONUTF8": "1"}, **streams)
 
@@ -87,8 +87,7 @@ def test_a_low_plain_terminal_scrolls_and_ctrl_c_gives_it_back(start):
     terminal.press("", until=["White to play: K10"])
     assert not any(line.startswith(" 19") for line in terminal.screen.display)
     terminal.press(UP * 9 + ENTER, until=["3. Black played", " 19 . . . . . . . . .[O]"])
-    terminal.process.send_signal(signal.SIGINT)
-    terminal.press("", until=["interrupted"])
+    terminal.press(CTRL_C, until=["interrupted"])
     assert terminal.process.wait() == 130
     assert LEAVE_FULL_SCREEN in terminal.output
     assert SHOW_CURSOR in terminal.output

@@ -12,6 +12,9 @@ from iku.rules.moves import PASS, Colour
 from iku.rules.territory import Territories
 
 SURE = 0.3
+"""The probability from which a player is sure of a move."""
+EARLY_SHARE = 2 / 3
+"""While more of the board than this can be played on, the game is too young to look for territories."""
 UNDECIDED_SHARE = 1 / 8
 """While more of the board than this is nobody's, what looks settled may be a fight, and the player is trusted."""
 LARGEST_SACRIFICE = 5
@@ -35,7 +38,7 @@ def useful_moves(board: Board, colour: Colour, *, probabilities: np.ndarray) -> 
     affordable = sound | (playable & (stones <= LARGEST_SACRIFICE))
     trusted = affordable & (probabilities >= SURE) & answering
     in_a_fight = sound | trusted | (playable & (stones == 1))
-    if answering and np.count_nonzero(sound) > 2 * points / 3:
+    if answering and np.count_nonzero(sound) > EARLY_SHARE * points:
         return [in_a_fight]
 
     judged = Territories(board.stones)
