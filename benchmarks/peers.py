@@ -10,8 +10,6 @@ The figures go to a JSON file, from which peers_plot.py draws the picture.
 
 import argparse
 import json
-import math
-import platform
 import re
 import shlex
 import tempfile
@@ -21,6 +19,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import harness
 import numpy as np
 import peers_plot
 import psutil
@@ -40,6 +39,12 @@ from iku.study import ranks
 from iku_cli.progress import Progress
 
 FIGURES = {"top1": ranks.TOP1, "top5": ranks.TOP5, "log_likelihood": ranks.LOG_LIKELIHOOD}
+COSTS = {
+    "microseconds": "µs",
+    "times_cheaper": "Times cheaper",
+    "microseconds_move_by_move": "µs, move by move",
+    "times_cheaper_move_by_move": "Times cheaper, move by move",
+}
 NETWORKS = ("b10c128", "b6c96")
 REFERENCE = "KataGo b10c128"
 KATAGO_CONFIG = """\
@@ -206,18 +211,15 @@ def compare(measured: dict[str, tuple[dict[str, Any], np.ndarray]], sample: Samp
             }
 
 
-def print_table(entries: Sequence[dict[str, Any]]) -> None:
-    print("| Predictor | Positions | Top-1 | Top-5 | Log-likelihood | µs | Times cheaper | µs, move by move |")
-    print("| --- " * 8 + "|")
+def table_rows(entries: Sequence[dict[str, Any]]) -> Iterator[list[str]]:
     for entry in entries:
+        costs = [f"{entry[key]:,.1f}" if key in entry else "" for key in COSTS]
         for found in (entry[name] for name in ("sample", "all") if name in entry):
-            cells = [entry["name"], f"{found['positions']:,}"]
-            for name, style in zip(FIGURES, (".1%", ".1%", ".3f"), strict=True):
-                cells.append(
-                    f"{found[name]['mean']:{style}} ± {found[name]['margin']:{style}}" if name in found else ""
-                )
-            costs = (entry.get(key, math.nan) for key in ("microseconds", "times_cheaper", "microseconds_move_by_move"))
-            print("|", " | ".join(cells + [f"{cost:,.1f}".replace("nan", "") for cost in costs]), "|")
+            figures = [
+                f"{found[name]['mean']:{style}} ± {found[name]['margin']:{style}}" if name in found else ""
+                for name, style in zip(FIGURES, (".1%", ".1%", ".3f"), strict=True)
+            ]
+            yield [entry["name"], f"{found['positions']:,}", *figures, *costs]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -230,7 +232,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--pachi", metavar="COMMAND", help='such as "pachi -e patternplay"')
     add("--player", action="append", nargs="+", default=[], metavar=("PLAYER", "LABEL"))
     add("--positions", type=int, default=5000)
-    add("--gnugo-positions", type=int, default=500, help="how many of those GNU Go is asked, since it is slow")
+    add("--gnugo-positions", type=int, default=300, help="how many of those GNU Go is asked, since it is slow")
     add("--stepped-games", type=int, default=50, help="the games over which `analyse` is timed")
     add("--seed", type=int, default=1)
     add("--results", type=Path, default=peers_plot.RESULTS)
@@ -261,11 +263,12 @@ def main() -> None:
             measured[peer.name] = measure_peer(peer, games, positions)
     compare(measured, sample)
     entries = [entry for entry, _ in measured.values()]
-    setting = {"games": arguments.games.name, "seed": arguments.seed, "machine": platform.machine()}
+    setting = {"games": arguments.games.name, "seed": arguments.seed, "machine": harness.machine()}
     results = setting | {"positions": sum(map(len, sample)), "reference": REFERENCE, "predictors": entries}
     arguments.results.parent.mkdir(parents=True, exist_ok=True)
     write_text(arguments.results, json.dumps(results, indent=1) + "\n")
-    print_table(entries)
+    titles = ["Predictor", "Positions", "Top-1", "Top-5", "Log-likelihood", *COSTS.values()]
+    harness.print_table(titles, table_rows(entries))
     peers_plot.draw(results, arguments.picture)
 
 

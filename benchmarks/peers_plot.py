@@ -9,13 +9,13 @@ import math
 from pathlib import Path
 from typing import Any
 
+import harness
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator, NullLocator, PercentFormatter
 
-ROOT = Path(__file__).parent.parent
-RESULTS, PICTURE = ROOT / "benchmarks" / "results" / "peers.json", ROOT / "docs" / "images" / "accuracy-and-cost.svg"
+RESULTS, PICTURE = Path(__file__).parent / "results" / "peers.json", harness.IMAGES / "accuracy-and-cost.svg"
 COLOURS = {"iku": "#0b6bb5", "peer": "#b3541e"}
 FAINT = "#666666"
 

@@ -7,6 +7,7 @@ import argparse
 import random
 from collections.abc import Iterator
 
+import harness
 from scipy.stats import binomtest
 
 from iku.experiments.match.ratings import expected_rate
@@ -29,8 +30,7 @@ def main() -> None:
     parser.add_argument("--bounds", nargs=2, type=float, default=(0, 50))
     parser.add_argument("--trials", type=int, default=2000)
     arguments = parser.parse_args()
-    rng = random.Random(1)
-    print("| Pairs | True Elo | Wrong verdicts (95% interval) | Mean games |\n| --- | --- | --- | --- |")
+    rng, rows = random.Random(1), []
     for name, shares in KINDS.items():
         for elo, wrong in zip(arguments.bounds, ("H1", "H0"), strict=True):
             tests = [Sprt(*arguments.bounds) for _ in range(arguments.trials)]
@@ -39,7 +39,8 @@ def main() -> None:
             errors = binomtest(sum(test.accepted == wrong for test in tests), len(tests))
             low, high = errors.proportion_ci(method="wilson")
             games = 2 * sum(test.scores.total() for test in tests) / len(tests)
-            print(f"| {name} | {elo:g} | {errors.statistic:.1%} ({low:.1%} to {high:.1%}) | {games:.0f} |")
+            rows.append([name, f"{elo:g}", f"{errors.statistic:.1%} ({low:.1%} to {high:.1%})", round(games)])
+    harness.print_table(["Pairs", "True Elo", "Wrong verdicts (95% interval)", "Mean games"], rows)
 
 
 if __name__ == "__main__":
