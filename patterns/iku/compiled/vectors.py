@@ -5,6 +5,7 @@
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numba
@@ -12,6 +13,7 @@ from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
+from iku.compiled.kernels import inline
 from iku.compiled.machine import I32, call_llvm, element_pointer
 
 Vector: TypeAlias = Any
@@ -237,7 +239,30 @@ def spread_bits(_: Any, word: Any) -> Any:
     result = VectorType(types.int16, 32)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(context.cast(builder, arguments[0], word, types.uint32), ir.VectorType(ir.IntType(1), 32))
+        bits = builder.bitcast(
+            context.cast(builder, arguments[0], word, types.uint32), ir.VectorType(ir.IntType(1), 32)
+        )
         return builder.zext(bits, context.get_value_type(result))
 
     return result(word), generate
+
+
+@inline
+def least(vector: Vector, other: Any) -> Vector:
+    return where_above(vector, other, other, vector)
+
+
+@inline
+def greatest(vector: Vector, other: Any) -> Vector:
+    return where_above(vector, other, vector, other)
+
+
+def permutation(order: Sequence[int]) -> Any:
+    """Make the function of a vector whose result has lane `order[i]` of that vector in lane i."""
+
+    @intrinsic
+    def permute(_: Any, vector: Any) -> Any:
+        result = VectorType(vector.dtype, len(order))
+        return result(vector), lambda _, builder, __, arguments: _shuffle(builder, arguments[0], arguments[0], order)
+
+    return permute

@@ -1,0 +1,163 @@
+"""The linear model: shapes, tactics, history and group safety under one softmax. Its kernels are in `cascade`."""
+
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from iku.analysis import NO_LIMIT, Analysis, Limit
+from iku.compiled.kernels import Record, new_record
+from iku.errors import IkuError
+from iku.models.cascade import games
+from iku.models.cascade.learning import LESSON
+from iku.models.cascade.ranking import GROUP_FACTS, GROUPS, RANKING
+from iku.models.cascade.shapes import CLASS_PLAYS
+from iku.models.cascade.walks import KINDS
+from iku.models.cascade.weights import Weights
+from iku.models.learner import Learner
+from iku.records.game import Game
+from iku.rules import go
+from iku.rules.board import Board, move_rows
+from iku.rules.moves import PASS, Colour
+
+LEAST_CHOICES = (2, 3, 4, 6, 8, 12, 16)
+SHAPE_RATE, SMALL_RATE = 0.1, 0.1
+INHERITED_LEAST = 32
+"""A game that was studied before has planted its own rare shapes, so it is studied again without those rarer than this."""
+_NO_OTHERS = np.zeros((0, 0), np.float32)
+
+
+class Workspace(threading.local):
+    """One thread's scratch memory, and the position that `ranking` holds."""
+
+    holds: tuple[object, ...] = ()
+    played = move_rows([])
+
+    @cached_property
+    def ranking(self) -> Record:
+        return new_record(RANKING)
+
+    @cached_property
+    def lesson(self) -> Record:
+        return new_record(LESSON)
+
+
+class LinearModel(Learner):
+    """`least` is how often a shape must have been played to count. `without` names feature groups to switch off."""
+
+    kind = name = "linear"
+    feature_version = 1
+    shuffles = True
+
+    def __init__(self, *, least: int = 3, without: str = "") -> None:
+        super().__init__()
+        if least not in LEAST_CHOICES:
+            raise IkuError(f"least={least} is not one of {', '.join(map(str, LEAST_CHOICES))}")
+        self.least, self.without = least, sorted(set(str(without).replace(",", " ").split()))
+        if not set(self.without) <= set(GROUPS):
+            raise IkuError(f"without={without} names no feature group: they are {', '.join(GROUPS)}")
+        self.weights = Weights()
+        self._workspace, self._lock = Workspace(), threading.Lock()
+        self._seed = self._positions = self._checked = 0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"least": self.least, "without": ",".join(self.without)}
+
+    def components(self) -> dict[str, np.ndarray]:
+        return self.weights.components()
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], components: Mapping[str, np.ndarray]) -> Self:
+        model = cls(**settings)
+        model.weights = Weights.restore(components)
+        return model
+
+    def compacted(self) -> Self:
+        """A copy for play: pruned, quantised and without what only learning needs."""
+        model = type(self)(**self.settings)
+        model.weights = self.weights.compacted(self.least)
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.restore, (self.settings, self.components())
+
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        colour = board.mover(colour)
+        scores = self._score(self._follow(board), move_rows([(colour, PASS)]), board.komi)[0]
+        return replace(Analysis.from_scores(scores, colour), reasons=partial(self._reasons, board.copy(), colour))
+
+    def score_game(self, game: Game) -> np.ndarray:
+        return self._score(self._begin_game(game, self.least), game.move_rows, game.komi_or_default)
+
+    def begin_study(self, *, positions: int | None, done: int, jobs: int, seed: int) -> None:
+        self.weights.prepare_to_learn()
+        self._seed = seed
+
+    def study_game(
+        self, game: Game, *, counted: np.ndarray, others: np.ndarray | None = None, inherited: bool = False
+    ) -> np.ndarray | None:
+        arguments = self._study_arguments(game, counted, others, inherited)
+        games.study_moves(*arguments)
+        return arguments[-1]
+
+    def end_round(self, threads: Executor) -> None:
+        self.weights.make_room((self._positions - self._checked) * (KINDS - 1))
+        self._checked = self._positions
+
+    def _study_arguments(
+        self, game: Game, counted: np.ndarray, others: np.ndarray | None, inherited: bool
+    ) -> tuple[Any, ...]:
+        """What `games.study_moves` takes."""
+        ranking, lesson = self._begin_game(game, INHERITED_LEAST if inherited else self.least), self._workspace.lesson
+        lesson["shape_rate"], lesson["small_rate"], lesson["counts_shapes"] = SHAPE_RATE, SMALL_RATE, not inherited
+        lesson["random"] = (game.fingerprint + self._seed) % 2**64
+        counted = counted & (game.move_rows[:, 1] >= 0)
+        others = _NO_OTHERS if others is None else np.ascontiguousarray(others, np.float32)
+        scores = np.empty((len(game.move_rows), game.size**2), np.float32)
+        with self._lock:
+            self._positions += len(scores)
+            exact = self.weights.prepare_to_learn()
+        return ranking, lesson, self.weights.tables, exact, game.move_rows, counted, others, scores
+
+    def _score(self, ranking: Record, moves: np.ndarray, komi: float) -> np.ndarray:
+        scores = np.empty((len(moves), ranking["tracker"]["board"]["points"]), np.float32)
+        games.score_moves(ranking, self.weights.tables, moves, scores)
+        return scores
+
+    def _reasons(self, board: Board, colour: Colour, point: int) -> list[str]:
+        return []
+
+    def _begin_game(self, game: Game, least: int) -> Record:
+        if game.kind != Board.kind:
+            raise IkuError(f"{game.source or 'this'} is a {game.kind} record, and a {self.kind} model knows only Go")
+        return self._begin(game.size, game.setup_rows, least)
+
+    def _begin(self, size: int, setup: np.ndarray, least: int) -> Record:
+        ranking = self._workspace.ranking
+        self._workspace.holds = ()
+        ranking["tracker"]["board"] = go.new_state(size)
+        ranking["walks"]["least_class"] = np.searchsorted(CLASS_PLAYS, least, side="right")
+        ranking["without"], ranking["fact_mask"] = sum(1 << GROUPS.index(group) for group in self.without), -1
+        for group in self.without:
+            ranking["fact_mask"][list(GROUP_FACTS.get(group, ()))] = 0
+        games.begin(ranking, setup)
+        return ranking
+
+    def _follow(self, board: Board) -> Record:
+        """This thread's ranking, brought to a board: by its newest moves alone if it continues the last one asked."""
+        workspace, moves = self._workspace, board.move_rows
+        # Cached walks hold weights, so they are good only until the model learns.
+        wanted = (board.size, board.setup_rows.tobytes(), self._positions, self._checked)
+        known = len(workspace.played)
+        if workspace.holds != wanted or moves[:known].tobytes() != workspace.played.tobytes():
+            self._begin(board.size, board.setup_rows, self.least)
+            known = 0
+        workspace.holds = ()
+        games.follow(workspace.ranking, moves[known:])
+        workspace.holds, workspace.played = wanted, moves
+        return workspace.ranking
