@@ -97,6 +97,7 @@ def evaluate(
     from iku.study.entrants import enter
     from iku.study.evaluation import Evaluation, lessons_of
     from iku.study.transcripts import open_transcript
+    from iku.views.figures import counted
 
     selection, tally = selection_from(arguments), Tally()
     lessons = lessons_of(read_games(sources, tally=tally, selection=selection), selection.counted)
@@ -120,7 +121,7 @@ def evaluate(
             ):
 
                 def advance(games: int) -> None:
-                    progress.update(tally.fraction * games / max(tally.games, games), 1, f"{games:,} games")
+                    progress.update(tally.fraction * games / max(tally.games, games), 1, counted(games, "game"))
 
                 evaluation.run(
                     lessons, jobs=arguments.jobs, seed=arguments.seed, transcript=transcript, advance=advance

@@ -9,7 +9,6 @@ from iku.errors import IkuError
 from iku.players.grammar import parse_player
 from iku.players.spec import PlayerSpec
 from iku.rules.moves import DEFAULT_KOMI, MAX_SIZE, MIN_SIZE
-from iku.runner.pools import core_count
 
 MAX_JOBS = 1024
 
@@ -52,7 +51,7 @@ SHARED = {
     "json": _option("--json", action="store_true", help="print one JSON object"),
     "quiet": _option("--quiet", action="store_true", help="show no progress, only warnings"),
     "seed": _option("--seed", type=whole_number(), metavar="N", help="seed of the random numbers"),
-    "jobs": _option("--jobs", type=whole_number(1, MAX_JOBS), default=core_count(), metavar="N", help="cores to use"),
+    "jobs": _option("--jobs", type=whole_number(1, MAX_JOBS), metavar="N", help="cores to use"),
     "size": _option("--size", type=whole_number(MIN_SIZE, MAX_SIZE), default=19, metavar="N", help="board size"),
     "komi": _option("--komi", type=number, default=DEFAULT_KOMI, metavar="POINTS", help="White's compensation"),
     "handicap": _option("--handicap", type=whole_number(0, 9), default=0, metavar="N", help="Black's handicap stones"),
@@ -71,6 +70,11 @@ def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
 def add_option(parser: argparse.ArgumentParser, name: str, *aliases: str, **changes: Any) -> None:
     """Add a shared option under further flags, or with a `default` or `help` of the command's own."""
     flags, settings = SHARED[name]
+    if name == "jobs":
+        # The runner takes long enough to import to delay an engine's first reply.
+        from iku.runner.pools import core_count
+
+        settings = settings | {"default": core_count()}
     settings = settings | changes
     if settings.get("default") is not None:
         settings["help"] += " (default: %(default)s)"

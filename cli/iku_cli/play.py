@@ -62,7 +62,9 @@ def run(arguments: argparse.Namespace) -> None:
         with ExitStack() as stack:
             players = [stack.enter_context(player) for player in _build(specs, arguments.seed)]
             progress = stack.enter_context(Progress("Playing", unit="moves", quiet=quiet))
-            outcome = play_game(*players, board, watch=lambda board: progress.update(len(board.move_rows)))
+            outcome = play_game(
+                players[0], players[1], board, watch=lambda board: progress.update(len(board.move_rows))
+            )
         _report(board, outcome, players, as_json=arguments.json)
     finally:
         if record and len(board.move_rows):
@@ -89,10 +91,14 @@ def _build(specs: list[PlayerSpec], seed: int | None) -> "list[Player]":
 
 
 def _report(board: "Board", outcome: "Outcome", players: "list[Player]", *, as_json: bool) -> None:
+    from iku.rules.territory import Territories
+
     if outcome.fault:
         if board.to_move not in board.move_rows[:, 0]:
             raise outcome.fault
         logging.getLogger("iku").warning("%s", outcome.fault)
+    if outcome.ending == "passes" and Territories(board.stones).has_dead_stones:
+        logging.getLogger("iku").warning("some stones look dead, but were not captured and so count as alive")
     winner = outcome.winner and outcome.winner.name
     if as_json:
         moves = [[colour.letter, board.name(point)] for colour, point in board.moves]

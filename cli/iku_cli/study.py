@@ -92,7 +92,7 @@ def _study(arguments: argparse.Namespace, spec: PlayerSpec, sources: list[str], 
             raise
         if arguments.compact:
             write_compact(arguments.compact, committee.students[0].checkpoint)
-            log.info("wrote %s, %.1f MB", arguments.compact, os.path.getsize(arguments.compact) / 1e6)
+            log.info("wrote %s, %.2f MB", arguments.compact, os.path.getsize(arguments.compact) / 1e6)
         _show(study.report(), arguments.json)
 
 
@@ -108,12 +108,12 @@ def _check_outputs(arguments: argparse.Namespace, spec: PlayerSpec) -> None:
 
 
 def _show(report: dict[str, Any], as_json: bool, *, learnt: bool = True) -> None:
-    from iku.views.figures import as_text, figure_table
+    from iku.views.figures import as_text, counted, figure_table
 
     if as_json:
         print_json(report)
         return
-    games = f"{report['games']:,} game{'s' * (report['games'] != 1)} ({report['positions']:,} positions)"
+    games = f"{counted(report['games'], 'game')} ({counted(report['positions'], 'position')})"
     caption = f"{'Studied' if learnt else 'Scored'} {games} in {report['seconds']:.1f} s."
     rows = {"Before learning" if learnt else "No learning": report} if report["games"] else {}
     rows |= {"Held out": report["valid"]} if report.get("valid") else {}

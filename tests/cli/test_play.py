@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 
 import pytest
@@ -60,6 +61,12 @@ def test_typed_moves_survive_mistakes_and_can_be_taken_back(play):
         assert cause in game["messages"]
 
 
+@pytest.mark.parametrize(("last", "warned"), [("A1", True), ("pass", False)])
+def test_dead_stones_that_were_counted_are_pointed_out(last, warned, play):
+    moves = f"C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 B3 E3 A3 {last} pass pass"
+    assert ("look dead" in play("curses curses --size 5", moves.replace(" ", "\n").encode())["messages"]) == warned
+
+
 def test_a_game_is_saved_when_the_input_ends(play):
     assert play("curses greedy game.sgf", b"K10\n")["ending"] == "abandoned"
     assert (len(read_game("game.sgf").moves), read_game("game.sgf").info["RE"]) == (2, "Void")
@@ -75,8 +82,8 @@ def test_a_game_is_saved_on_ctrl_c(monkeypatch):
 
 
 def test_the_result_is_shown_under_the_board(capsys):
-    assert main(["play", "greedy", "greedy", "--size", "3", "--komi", "0"]) == 0
-    assert capsys.readouterr().out.startswith("   A B C\n")
+    assert main(["play", "greedy", "random", "--size", "2", "--komi", "9", "--seed", "1"]) == 0
+    assert re.fullmatch(r"   A B\n(.*\n){3}W\+(\d+): White wins by \2, after \d+ moves.\n", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(

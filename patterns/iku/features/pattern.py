@@ -69,6 +69,12 @@ class Pattern:
         """Each stone shows its chain's liberties up to this number; 0 shows its colour alone."""
         return self.arguments[3] if self.kind == "diamond" else 0
 
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        """The largest window, as steps down and across from the move."""
+        reach = range(-self.radii[-1], self.radii[-1] + 1)
+        return [(down, across) for down in reach for across in reach if 0 < self.distance(down, across) <= reach[-1]]
+
     def distance(self, down: int, across: int) -> int:
         """The least radius of a window that holds an offset."""
         return max(abs(down), abs(across)) if self.kind in ("nxn", "3x3") else abs(down) + abs(across)

@@ -1,5 +1,6 @@
 """Checkpoint: a Learner, its history and the games it has studied, in one HDF5 file. See docs/checkpoints.md."""
 
+import io
 import json
 import os
 import zlib
@@ -69,7 +70,7 @@ def write_checkpoint(path: str | os.PathLike[str], checkpoint: Checkpoint, *, co
     # From version 1.8 on, HDF5 keeps checksums of its own structures, attributes of fixed length among them.
     with (
         replacing(Path(path)) as temporary,
-        open(temporary, "w+b") as stream,
+        _PatientFile(open(temporary, "w+b", buffering=0)) as stream,
         h5py.File(stream, "w", libver=("v108", "v108")) as file,
     ):
         file.attrs.update({name: np.bytes_(text) for name, text in texts.items()})
@@ -77,6 +78,44 @@ def write_checkpoint(path: str | os.PathLike[str], checkpoint: Checkpoint, *, co
         file.create_group("components")
         for name, array in arrays.items():
             _write_array(file, name, np.asarray(array, order="C"), compress=compress)
+
+
+class _PatientFile(io.RawIOBase):
+    """Raises the first failure to write only when it is closed: HDF5 crashes the process if it meets one itself."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        self._file = file
+        self._failure: OSError | None = None
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        return self._file.readinto(buffer) or 0
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data)
+        with self._noting_failure():
+            while rest and not self._failure:
+                rest = rest[self._file.write(rest) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._noting_failure():
+            self._file.truncate(size)
+        return size or 0
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
+        if self._failure:
+            raise self._failure
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._failure = self._failure or error
 
 
 def _write_array(file: h5py.File, name: str, array: np.ndarray, *, compress: bool) -> None:

@@ -1,5 +1,7 @@
 """`greedy`: a player that captures and escapes, and knows nothing else."""
 
+from typing import Any
+
 import numpy as np
 
 from iku.analysis import NO_LIMIT, Analysis, Limit, Player
@@ -41,6 +43,6 @@ def _score_position(state: Record, colour: int, effects: Record, scores: np.ndar
 @kernel
 def _score_game(state: Record, moves: np.ndarray, effects: Record, scores: np.ndarray) -> None:
     for i in range(len(moves)):
-        colour = np.int64(moves[i, 0])
+        colour: Any = np.int64(moves[i, 0])
         _score_position(state, colour, effects, scores[i])
         go.play_assuming_legal(state, go.cell_of(state, moves[i, 1]), colour)

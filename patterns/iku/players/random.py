@@ -36,7 +36,7 @@ class RandomPlayer(Player):
 @kernel
 def _rule_out_illegal(state: Record, moves: np.ndarray, scores: np.ndarray) -> None:
     for i in range(len(moves)):
-        colour = np.int64(moves[i, 0])
+        colour = moves[i, 0]
         for point in range(state.points):
             if go.fault(state, go.cell_of(state, point), colour) != go.LEGAL:
                 scores[i, point] = -np.inf

@@ -45,7 +45,7 @@ def _measure(state: Record, point: int, colour: int, effects: Record) -> None:
         in_atari += count * (liberties_at(state, stone) == 1)
         for _ in range(count):
             liberties += _new_liberties(state, stone, cell, colour, effects)
-            stone = np.int64(state.next_stone[stone])
+            stone = state.next_stone[stone]
     effects.liberties[point], effects.stones[point] = liberties, stones
     effects.saved[point] = in_atari * (liberties > 1)
 

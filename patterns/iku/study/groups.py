@@ -1,4 +1,4 @@
-"""The ways in which an eval can break its figures down. Each gives a game's groups, and each move's index among them."""
+"""How an eval can break its figures down. Each gives a game's groups, and each move's index among them."""
 
 import math
 import re

@@ -28,6 +28,8 @@ from iku.study.ranks import ERROR, TOP1, rank_moves
 from iku.study.scoreboard import FIGURES, Ranked, Report, Scoreboard
 from iku.study.spool import Lesson, Spool
 from iku.study.transcripts import Transcript, evaluations
+from iku.views.evaluations import Evaluations
+from iku.views.figures import counted
 
 ROUND_GAMES = 16
 """For each thread."""
@@ -39,9 +41,11 @@ _MOST_SOURCES = 20
 _WAKE_SECONDS = 0.2
 _REASONS = {
     "studied": "that the model has studied already",
-    "repeated": "that repeat another of the collection",
+    "repeated": "that the collection holds more than once",
     "held_out": "that --valid holds out",
 }
+_Scored = tuple[np.ndarray, list[Evaluations]]
+"""A game's ranks, and its evaluations if a transcript wants them."""
 log = logging.getLogger(__name__)
 
 
@@ -154,7 +158,7 @@ class Study:
             cause = "--valid holds them all out" if passed_over else "none has a move that counts"
             raise IkuError(f"there is nothing to learn from these games: {cause}")
         for reason, count in passed_over.items():
-            log.info("passed over %s %s", f"{count:,} game{'s' * (count != 1)}", _REASONS[reason])
+            log.info("passed over %s %s", counted(count, "game"), _REASONS[reason])
         if self._known:
             log.info(
                 "the model had met %s of the games before, so the figures on them are too good", f"{self._known:,}"
@@ -191,7 +195,7 @@ class Study:
                 total = sum(positions.values())
                 student.learner.begin_study(positions=total, done=done, jobs=self._plan.jobs, seed=self._plan.seed)
             if passed_over["studied"] and spool:
-                log.info("going on with the %s games that the model has not studied", f"{len(spool):,}")
+                log.info("going on with the %s that the model has not studied", counted(len(spool), "game"))
             start = len(positions) - len(spool) - self.games
             with self._meter(label) as meter:
                 for _ in self._rounds(spool.shuffled(self._plan.seed), threads):
@@ -228,15 +232,14 @@ class Study:
                 self._end_round([(lesson, future.result()) for lesson, future in begun], threads)
         return bool(tasks)
 
-    def _study_game(self, lesson: Lesson, known: Sequence[np.ndarray] | None) -> tuple[np.ndarray, Any] | None:
-        """The game's ranks, and its evaluations if a transcript wants them; None if it was not scored."""
+    def _study_game(self, lesson: Lesson, known: Sequence[np.ndarray] | None) -> _Scored | None:
         game, scores = lesson.game, self._committee.study(lesson, known)
         if scores is None:
             return None
         ranks = rank_moves(game, scores, ranks_all=True)
-        return ranks, self._transcript and evaluations(game, scores, ranks, self._committee.name, True)
+        return ranks, [evaluations(game, scores, ranks, self._committee.name, True)] if self._transcript else []
 
-    def _end_round(self, results: Sequence[tuple[Lesson, Any]], threads: Executor) -> None:
+    def _end_round(self, results: Sequence[tuple[Lesson, _Scored | None]], threads: Executor) -> None:
         if not results:
             return
         students = self._committee.students
@@ -255,13 +258,14 @@ class Study:
             rows = np.concatenate([ranks[lesson.counted] for lesson, ranks, _ in scored])
             self._recent *= math.exp(-len(scored) / _RECENT_GAMES)
             self._recent += len(rows), rows[:, ERROR].sum(), rows[:, TOP1].sum()
-        for lesson, _, opinion in scored if self._transcript else ():
-            self._transcript(lesson.game, [opinion])
+        if self._transcript:
+            for lesson, _, opinions in scored:
+                self._transcript(lesson.game, opinions)
 
     def _note(self) -> str:
         positions, error, top1 = self._recent
         figures = f", error {error / positions:.4f}, top-1 {top1 / positions:.1%}" if positions else ""
-        return f"{self.games:,} games{figures}"
+        return counted(self.games, "game") + figures
 
     def _save(self, *, anyway: bool = False) -> None:
         if not self._unsaved and not anyway:

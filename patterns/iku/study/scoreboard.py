@@ -15,6 +15,8 @@ from iku.study.ranks import CONFIDENCE, LEGAL, RANKED, TOP1
 FIGURES = ("error", "top1", "top5", "top10", "log_likelihood")
 """In the order of `rank_moves`' first columns."""
 CALIBRATION_BINS = 10
+INTERVAL_GAMES = 5
+"""Fewer games say too little about the spread to give an interval."""
 Report = dict[str, Any]
 """JSON values, as docs/study.md lists them."""
 
@@ -118,7 +120,7 @@ def _by_game(games: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _interval(estimate: Estimate | None) -> list[float] | None:
-    return [estimate.low, estimate.high] if estimate and estimate.games > 1 else None
+    return [estimate.low, estimate.high] if estimate and estimate.games >= INTERVAL_GAMES else None
 
 
 def _with_intervals(estimates: dict[str, Estimate]) -> Report:

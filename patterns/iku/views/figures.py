@@ -9,7 +9,6 @@ from iku.runner.table import format_table
 
 Report = Mapping[str, Any]
 TITLES = {"error": "Error", "top1": "Top-1", "top5": "Top-5", "top10": "Top-10", "log_likelihood": "Log-likelihood"}
-_NOTE = "± gives a 95% interval, by game."
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {symbol: "\\" + symbol for symbol in "&%$#_{}"}
@@ -21,6 +20,10 @@ class Table(NamedTuple):
     rows: list[list[str]]
     labels: int
     """How many columns of words come before the numbers."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def brief(report: Report) -> str:
@@ -37,7 +40,8 @@ def comparison_tables(players: Sequence[Report]) -> list[Table]:
     """All that an eval reports. Where there are several players, the first table numbers them for the others."""
     first, several = players[0], len(players) > 1
     names = [f"{number}. " * several + report["player"] for number, report in enumerate(players, 1)]
-    caption = f"{first['positions']:,} positions of {first['games']:,} game{'s' * (first['games'] != 1)}. {_NOTE}"
+    caption = f"{counted(first['positions'], 'position')} of {counted(first['games'], 'game')}."
+    caption += " ± gives a 95% interval, by game." if first["intervals"]["top1"] else ""
     tables = [_figure_table(caption, ["Player"], [([name], own) for name, own in zip(names, players, strict=True)])]
     if several:
         gaps = [([f"{number} less 1"], report["difference"]) for number, report in enumerate(players[1:], 2)]

@@ -37,14 +37,16 @@ currentdict end /Latin exch definefont pop
       .68 setgray i at s 2 div sub exch s 2 div sub exch s s rectfill } if
   } for
 } bind def
-/label { /i exch def .88 setgray i at .42 sub exch .42 sub exch .84 .84 rectfill 0 setgray .75 font i at centred } bind def
+/label { /i exch def
+  .88 setgray i at .42 sub exch .42 sub exch .84 .84 rectfill 0 setgray .75 font i at centred
+} bind def
 /ring { 0 setgray .13 setlinewidth at .58 disc stroke } bind def
 /diagram { gsave translate 194 size 1 add div dup scale 1.5 1.5 translate grid points } bind def
 """
 
 
 def game_postscript(game: Game, opinion: Evaluations) -> str:
-    """Raises nothing for any name: characters outside Latin-1 print as question marks."""
+    """In names, characters outside Latin-1 print as question marks."""
     board, diagrams = game.board(0), []
     for move, (colour, played) in enumerate(game.moves):
         caption = f"Move {move + 1}, {colour.name.title()} {point_name(played, game.size)}: {opinion.verdict(move)}"
