@@ -2,10 +2,7 @@
 
 import argparse
 import os
-import shutil
-import subprocess
 import sys
-import sysconfig
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
@@ -70,6 +67,10 @@ def _load(spec: PlayerSpec, seed: int | None) -> "Player":
 
 def _instructions(spec: PlayerSpec, arguments: argparse.Namespace) -> str:
     """Paths are whole, since a GUI starts its engine in another folder. All three read double quotes."""
+    import shutil
+    import subprocess
+    import sysconfig
+
     script = shutil.which("iku", path=sysconfig.get_path("scripts"))
     program, *words = [script] if script else [sys.executable, "-m", "iku_cli"]
     words += ["gtp", *spec.with_files({file: os.path.abspath(file) for file in spec.files}).words]

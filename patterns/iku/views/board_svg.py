@@ -1,6 +1,7 @@
 """Go boards as SVG: data in, a string out. `board_svg` draws a position; other pictures add layers to a `Canvas`."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -17,11 +18,11 @@ WOOD, LINE, INK, RING = "#ecd29a", "#6b5632", "#1c1c1e", "#c81e1e"
 
 
 class Mark(NamedTuple):
-    """A coloured disc with a few characters on it."""
+    """A disc with a few characters on it. Its colours share it as equal slices."""
 
     point: int
     label: str
-    colour: str
+    colours: Sequence[str]
 
 
 class Canvas:
@@ -66,8 +67,13 @@ class Canvas:
 
     def mark(self, mark: Mark) -> None:
         group = self.at(mark.point, "mark")
-        self.add("circle", group, r=RADIUS - 0.6, fill=mark.colour, stroke="#fff", stroke_width=1)
-        height = min(14, 26 / max(len(mark.label), 1))
+        # A stroke as wide as its circle's diameter fills a disc, and one dash of it is a slice.
+        around = math.pi * RADIUS
+        for index, colour in enumerate(mark.colours):
+            dash = f"{around * (1 - index / len(mark.colours)):.2f} {around:.2f}"
+            shape = {"r": RADIUS / 2, "stroke_width": RADIUS, "transform": "rotate(-90)", "fill": "none"}
+            self.add("circle", group, stroke=colour, stroke_dasharray=dash, **shape)
+        height = min(14, 23 / max(len(mark.label), 1))
         self.add("text", group, text=mark.label, dy="0.36em", font_size=height, font_weight="bold", fill="#fff")
 
     def ring(self, point: int) -> None:

@@ -52,10 +52,11 @@ def spread(column: Column) -> np.ndarray:
 def differing_rows(results: Results, column: Column, *, seed: int) -> np.ndarray:
     """The rows where tables differ, in an order whose head is worth showing.
 
-    Each game gives a row before any gives a second. Wide gaps come first, and equal ones in random order.
+    Rows that more tables have come first. Among those, each game gives a row before any gives a second, and wide gaps
+    come before narrow ones. Chance decides the rest.
     """
-    gaps = spread(column)
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(gaps))
-    rows = rows[np.lexsort((-gaps[rows], results.game[rows]))]
+    gaps, lacking, rng = spread(column), np.isnan(column.values).sum(axis=0), np.random.default_rng(seed)
+    rows = rng.permutation(np.flatnonzero(gaps))
+    rows = rows[np.lexsort((-gaps[rows], lacking[rows], results.game[rows]))]
     turn = np.arange(len(rows)) - np.searchsorted(results.game[rows], results.game[rows])
-    return rows[np.lexsort((np.random.default_rng(seed).random(len(rows)), -gaps[rows], turn))]
+    return rows[np.lexsort((rng.random(len(rows)), -gaps[rows], turn, lacking[rows]))]

@@ -117,7 +117,7 @@ def _game(results: Results, index: int, game: Game | None) -> dict[str, Any]:
         ]
         for column in results.columns
     ]
-    data = {"name": results.names[index], "moves": results.move[rows].tolist(), "cells": cells}
+    data = {"name": results.short_names[index], "moves": results.move[rows].tolist(), "cells": cells}
     if game is not None:
         data["record"] = {
             "size": game.size,

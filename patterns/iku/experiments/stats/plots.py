@@ -14,7 +14,7 @@ from iku.views.charts import COLOURS, Chart, Series
 
 MAX_INTERVALS = 2000
 # Up to this many moves each get a point; more are grouped, and more coarsely where positions are few.
-FINE_INTERVALS, COARSE_INTERVALS, POSITIONS_AN_INTERVAL = 40, 8, 100
+FINE_INTERVALS, COARSE_INTERVALS, POSITIONS_AN_INTERVAL = 40, 16, 100
 SELECTED_MOVES = 6
 PERCENTILES = np.arange(0, 101, 2)
 
@@ -90,11 +90,12 @@ class Plots:
     def _histogram(self, column: Column, samples: Mapping[int, np.ndarray], title: str) -> Chart:
         """The bars are those of the whole column, so that all its histograms can be compared."""
         distinct, x = np.unique(column.values[np.isfinite(column.values)]), None
-        if len(distinct) <= min(self._bins, 12):
-            edges, labels = distinct, [f"{value:.6g}" for value in distinct]
+        whole = (distinct == np.round(distinct)).all()
+        if len(distinct) == 1 or (whole and distinct[-1] - distinct[0] < self._bins):
+            edges = distinct[0] + np.arange(distinct[-1] - distinct[0] + 1)
+            labels = [f"{value:.10g}" for value in edges]
         else:
             step = round_step(max((distinct[-1] - distinct[0]) / self._bins, np.abs(distinct).max() * 1e-9, 1e-300))
-            step = max(step, 1) if (distinct == np.round(distinct)).all() else step
             multiples = range(math.floor(distinct[0] / step), math.floor(distinct[-1] / step) + 2)
             # Through text, so that the edge 3 x 0.1 equals the value 0.3.
             bounds = np.array([float(f"{multiple * step:.12g}") for multiple in multiples])

@@ -30,8 +30,6 @@ from iku.views.charts import COLOURS, plain_numbers
 
 ALL = slice(None)
 LETTERS = "ABCDEFGHIJKL"
-SHARED_MARK = "#3a4150"
-"""The colour of a move that several tables answered."""
 MADE_FILE = re.compile(r"command-\d+\.html|games-\d+\.js")
 
 
@@ -170,7 +168,7 @@ class Report:
         """For each game: its begin and final results, and the mean of every other command."""
         results, count = self.results, len(self.results.names)
         heads: list[dict[str, Any]] = [{"title": "Game"}, {"title": "Rows"}]
-        columns: list[Any] = [results.names, np.diff(results.starts).tolist()]
+        columns: list[Any] = [results.short_names, np.diff(results.starts).tolist()]
         for column in [column for column in results.columns if column.once or column in self.columns]:
             for table in column.tables:
                 values: list[Any] = plain_numbers(ratio(*totals(column.values[table], results.game, count))) or []
@@ -192,7 +190,7 @@ class Report:
         results, answer = self.results, self.results.find(ANSWER)
         index, move = int(results.game[row]), int(results.move[row])
         answers = answer.cells[:, row].tolist() if answer else [""] * len(results.sources)
-        exhibit = {"game": index + 1, "name": results.names[index], "move": move, "answers": answers}
+        exhibit = {"game": index + 1, "name": results.short_names[index], "move": move, "answers": answers}
         exhibit |= {"values": measure.values[:, row].tolist(), "svg": ""}
         if game := self._records.get(index):
             before = game_data.moves_before(results, game, move)
@@ -202,7 +200,7 @@ class Report:
                 last=points[before],
                 ring=points[before + 1],
                 marks=_marks(answers, game.size),
-                title=f"{results.names[index]}, move {move}",
+                title=f"{results.short_names[index]}, move {move}",
             )
         return exhibit
 
@@ -223,7 +221,7 @@ def _marks(answers: Sequence[str], size: int) -> list[Mark]:
         with contextlib.suppress(IkuError):
             tables[parse_point(answer, size)].append(table)
     return [
-        Mark(point, "".join(LETTERS[table] for table in own), COLOURS[own[0]] if len(own) == 1 else SHARED_MARK)
+        Mark(point, "".join(LETTERS[table] for table in own), [COLOURS[table] for table in own])
         for point, own in tables.items()
     ]
 
@@ -233,6 +231,6 @@ def _pieces(size: int) -> str:
     canvas = Canvas(size)
     for colour in (BLACK, WHITE):
         canvas.stones(np.array([colour]), last=0)
-    canvas.mark(Mark(0, "A", SHARED_MARK))
+    canvas.mark(Mark(0, LETTERS[0], COLOURS[:1]))
     canvas.ring(0)
     return str(canvas)

@@ -1,6 +1,7 @@
 """Results: one or more tables of positions, lined up by game and move."""
 
 import logging
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -78,6 +79,13 @@ class Results:
     def starts(self) -> np.ndarray:
         """Game g has the rows from `starts[g]` up to `starts[g + 1]`."""
         return np.searchsorted(self.game, np.arange(len(self.names) + 1))
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        """The games' names without the folder that they all share."""
+        shared = os.path.commonprefix(list(self.names))
+        start = max(shared.rfind("/"), shared.rfind("\\")) + 1
+        return [name[start:] or name for name in self.names]
 
     def find(self, title: str) -> Column | None:
         return next((column for column in self.columns if title_key(column.title) == title_key(title)), None)

@@ -45,9 +45,15 @@ function drawBoard(record, row) {
   for (const point of new Set(answers.filter((point) => point >= 0))) {
     const tables = settings.tables.filter((_, table) => answers[table] === point);
     const [disc, label] = place("mark", point).children;
-    if (tables.length === 1) disc.setAttribute("fill", tables[0].colour);
+    const around = 2 * Math.PI * disc.getAttribute("r");
+    disc.replaceWith(...tables.map(({ colour }, index) => {
+      const slice = disc.cloneNode();
+      slice.setAttribute("stroke", colour);
+      slice.setAttribute("stroke-dasharray", `${around * (1 - index / tables.length)} ${around}`);
+      return slice;
+    }));
     label.textContent = tables.map((table) => table.letter).join("");
-    label.setAttribute("font-size", Math.min(14, 26 / tables.length));
+    label.setAttribute("font-size", Math.min(14, 23 / tables.length));
   }
   if (next?.[1] >= 0) place("ring", next[1]);
   return svg;
@@ -75,7 +81,7 @@ function showRow(row) {
   shown.row = $("slider").value = row;
   const next = record?.moves[record.before[row]];
   $("board").replaceChildren(record ? drawBoard(record, row) : "");
-  $("status").textContent = `${settings.moveTitle} ${moves[row]}${next ? `, ${COLOUR_NAMES[next[0]]} to play` : ""}`;
+  $("status").textContent = `${settings.moveTitle.replace(" number", "")} ${moves[row]}${next ? `, ${COLOUR_NAMES[next[0]]} to play` : ""}`;
   $("replies").replaceChildren(repliesTable(row));
   $("back").disabled = row === 0;
   $("forward").disabled = row === moves.length - 1;

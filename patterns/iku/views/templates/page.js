@@ -1,7 +1,7 @@
 // What any page may use: charts beside their numbers, and long tables. Text enters the page as text nodes only.
 "use strict";
 
-const iku = { precision: 3 };
+const iku = { precision: 3, alwaysLegend: false };
 
 iku.element = (tag, properties = {}, ...children) => {
   const node = Object.assign(document.createElement(tag), properties);
@@ -87,7 +87,7 @@ iku.chart = (() => {
     const alone = chart.series.length === 1;
     const columns = [[chart.kind === "line" ? "Move" : "Value", chart.labels, ""]];
     for (const series of chart.series) {
-      columns.push([iku.swatch(series.colour), series.y, series.name]);
+      columns.push([alone ? chart.y_title.split(" ")[0].slice(0, 12) : iku.swatch(series.colour), series.y, series.name]);
       if (alone && series.margin) columns.push(["±", series.margin, "Half the 95% interval"]);
       if (alone && series.count) columns.push(["n", series.count, "How many"]);
     }
@@ -123,16 +123,26 @@ iku.chart = (() => {
     return { ...common, mode, line, connectgaps: true };
   }
 
+  /** A few games make a very wide band, which must not flatten the lines. Counts start from 0. */
+  function yAxis(chart) {
+    const known = (name) => chart.series.flatMap((series) => series[name] ?? []).filter((value) => value != null).sort((a, b) => a - b);
+    const [ys, margins] = [known("y"), known("margin")];
+    const span = ys.at(-1) - ys[0];
+    if (!margins.length || !span) return { rangemode: ys[0] >= 0 && ys.every(Number.isInteger) ? "tozero" : "normal" };
+    const room = Math.min(margins[Math.floor(margins.length * 0.75)], span) + span * 0.05;
+    return { range: [Math.max(ys[0] - room, ys[0] >= 0 ? -span * 0.04 : -Infinity), ys.at(-1) + room] };
+  }
+
   function draw(plot, chart) {
     const x = chart.x ?? chart.labels.map(literal);
     const axis = (title, more) => ({
-      title: { text: literal(title), standoff: 8 }, automargin: true, gridcolor: "#edeff3", zerolinecolor: "#b9c0cc", ...more,
+      title: { text: literal(title), standoff: 8, font: { size: 12 } }, automargin: true, gridcolor: "#edeff3", zerolinecolor: "#b9c0cc", ...more,
     });
     const layout = {
       margin: { l: 10, r: 6, t: 6, b: 10 },
       font: { family: getComputedStyle(plot).fontFamily, size: 11, color: "#4d5669" },
       xaxis: axis(chart.x_title, { type: chart.x ? "linear" : "category", showgrid: false, zeroline: false, ticks: "outside", tickcolor: "#cdd3de" }),
-      yaxis: axis(chart.y_title, chart.y_axis),
+      yaxis: axis(chart.y_title, chart.y_axis ?? yAxis(chart)),
       showlegend: false,
       bargap: chart.x ? 0.08 : 0.35,
     };
@@ -146,7 +156,7 @@ iku.chart = (() => {
   return (figure, chart, title = chart.title) => {
     const plot = iku.element("div", { className: "plot" });
     const legend = chart.series.map((s) => iku.element("span", { className: "legend" }, iku.swatch(s.colour), s.name));
-    const caption = iku.element("figcaption", {}, iku.element("span", {}, title), ...legend);
+    const caption = iku.element("figcaption", {}, iku.element("span", {}, title), ...(legend.length > 1 || iku.alwaysLegend ? legend : []));
     figure.replaceChildren(caption, iku.element("div", { className: "beside" }, plot, dataTable(chart)));
     queue = queue
       .then(() => new Promise((resume) => setTimeout(resume)))

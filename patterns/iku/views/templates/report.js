@@ -3,6 +3,7 @@
 
 const settings = JSON.parse(document.getElementById("settings").textContent);
 iku.precision = settings.precision;
+iku.alwaysLegend = settings.tables.length > 1;
 
 /** Resolves to a game of `game_data.py`, by its index from 0. */
 const loadGame = (() => {
