@@ -94,10 +94,30 @@ def test_an_engine_that_dies_is_restarted_and_asked_again(stats, how):
     assert Path("log").read_text().count("echo hello") == 3
 
 
-def test_a_position_that_always_kills_the_engine_is_left_empty(stats):
+@pytest.mark.parametrize("ahead", [False, True])
+def test_a_position_that_always_kills_the_engine_is_left_empty(stats, monkeypatch, ahead):
+    monkeypatch.setattr(asking, "AHEAD_SECONDS", 1e6 * ahead)
     result = stats("-program", mock_command("--fail", "crash", "echo C9"), "games.sgf", "-commands", "echo %p")
     assert [move for move, answer in zip(column("played"), column("echo %p"), strict=True) if not answer] == ["C9"]
-    assert (result["restarts"], result["failures"]) == (asking.ATTEMPTS, {"position": 1})
+    assert (result["restarts"], result["failures"]) == (asking.ATTEMPTS + ahead, {"position": 1})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--positions", 7, "-final", "cputime"],
+        ["-begin", "echo hello", "-commands", "echo %p,cputime", "-final", "echo bye", "-min", 3],
+        ["--no-genmove", "-final", "cputime"],
+        ["-commands", "cputime,genmove"],
+    ],
+)
+def test_sending_ahead_changes_neither_the_commands_nor_the_table(stats, monkeypatch, options):
+    for name, seconds in (("singly", 0), ("ahead", 1e6)):
+        monkeypatch.setattr(asking, "AHEAD_SECONDS", seconds)
+        stats("-program", mock_command("--log", f"{name}.log"), "games.sgf", *options, "-o", f"{name}.dat")
+    assert rows("ahead.dat") == rows("singly.dat")
+    assert Path("ahead.log").read_text() == Path("singly.log").read_text()
 
 
 def test_a_refused_move_costs_the_rest_of_its_game_only(stats):
@@ -134,6 +154,7 @@ def test_more_games_extend_a_table(stats):
 
 
 def test_ctrl_c_keeps_the_positions_of_an_unfinished_stretch(stats, monkeypatch):
+    monkeypatch.setattr(asking, "AHEAD_SECONDS", 0)
     exchange = GtpClient.exchange
 
     def interrupt(client, commands, **options):

@@ -33,7 +33,8 @@ def stats(*words):
 
 @pytest.fixture(scope="module")
 def games():
-    return list(islice(read_games("allgames"), 8))
+    """Each has captures, which the game view must make for itself."""
+    return list(islice((game for game in read_games("allgames") if game.board().prisoners(1)), 8))
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +106,6 @@ def test_the_game_view_shows_the_position_of_its_row(page, compared, games):
 
     assert len(set(check(move))) == 2
     page.click("#rows tbody tr:last-child")
-    assert game.board().prisoners(1) + game.board().prisoners(2) > 0
     check(len(game.moves))
     page.keyboard.press("ArrowLeft")
     check(len(game.moves) - 1)

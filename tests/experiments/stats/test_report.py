@@ -7,6 +7,7 @@ import pytest
 
 from iku.experiments.stats.comparison import differing_rows
 from iku.experiments.stats.game_data import find_records
+from iku.experiments.stats.measures import describe
 from iku.experiments.stats.plots import Plots
 from iku.experiments.stats.results import read_results
 
@@ -26,6 +27,11 @@ def test_the_error_is_clustered_by_game(stats, write_table):
     assert (found["count"], found["games"], found["mean"]) == (400, 4, 4.5)
     assert found["error"] == pytest.approx(statistics.stdev(levels) / 2)
     assert found["high"] == pytest.approx(4.5 + 3.1824 * found["error"], rel=1e-4)
+
+
+def test_a_constant_column_has_no_error():
+    found = describe(np.full(120, 4.20321), np.arange(120) // 7)
+    assert (found.estimate.error, found.deviation) == (0, 0)
 
 
 def test_differences_are_paired_on_shared_positions(stats, write_table):

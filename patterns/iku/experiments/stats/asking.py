@@ -1,9 +1,11 @@
 """The work of a statistics run: asking an engine about a stretch of one game."""
 
 import functools
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,8 @@ HOPELESS = 3
 """After so many positions in a row were left empty, so is the rest of the stretch."""
 # Below this share of a game's positions, asking one by one is quicker than scoring the whole game.
 BATCH_SHARE = 0.05
+AHEAD_SECONDS = 0.02
+"""A quick engine is sent about so much work at once, since a round trip for each position would cost more than it."""
 CHANGES_THE_BOARD = ("genmove", "kgs-genmove_cleanup", "play", "undo", "clear_board", "boardsize", "komi", "loadsgf")
 
 Row = dict[str, object]
@@ -129,8 +133,13 @@ class _Interview:
         self._disturbing = {c.title for c in job.commands if c.text.split()[0] in CHANGES_THE_BOARD}
         game, names = stretch.game, point_names(stretch.game.size)
         self._moves = [(" BW"[colour], names[point]) for colour, point in game.move_rows.tolist()]
+        self._plays = [f"play {colour} {point}" for colour, point in self._moves]
         last = game.board().to_move.letter if job.commands else ""
         self._turns = [*self._moves, (last, "")]
+        self._ahead = int(bool(job.genmove or self._commands[""]) and not stretch.test and not self._disturbing)
+        """How many positions to ask about in one write; 0 where a command may depend on the reply before it."""
+        self._waiting: deque[Reply] = deque()
+        """The replies to commands that were sent ahead."""
         self._at: int | None = None
         """The engine's position; None where it is in doubt."""
         self._previous: dict[str, float | str] | None = None
@@ -155,10 +164,12 @@ class _Interview:
             try:
                 return self._ask(position)
             except EngineFailure as failure:
-                self._at = self._previous = None
+                cause = f"{self._where(position)}{' or soon after' if self._ahead > 1 else ''}: {failure}"
+                self._at, self._previous, self._ahead = None, None, 0
                 self.answers.restarts += 1
-                self.answers.causes.setdefault("restart", cause := f"{self._where(position)}: {failure}")
+                self.answers.causes.setdefault("restart", cause)
             except EngineRefusal as refusal:
+                self._waiting.clear()
                 self._at, cause = None, f"{self._where(position)}: {refusal}"
                 break
         self.answers.causes.setdefault("position", cause)
@@ -169,6 +180,8 @@ class _Interview:
         if self._previous is None:
             self._begin(position, row)
         if position in self._asked:
+            if self._ahead and not self._waiting:
+                self._send_ahead(position)
             if self._stretch.test:
                 self._take_test(position, self._stretch.test, row)
             elif self._job.genmove and position < len(self._moves):
@@ -177,6 +190,21 @@ class _Interview:
         if position == self._visits[-1]:
             self._run(position, self._commands[FINAL], row)
         return row
+
+    def _send_ahead(self, first: int) -> None:
+        """Send what `_guess` and `_run` will ask from this position on, in their order."""
+        if self._at is None or (self._job.genmove and not self._engine.knows(HIT)):
+            return
+        positions = [p for p in self._visits if p >= first and p in self._asked][: self._ahead]
+        lines = []
+        for before, position in pairwise([self._at, *positions]):
+            lines += self._plays[before:position]
+            if self._job.genmove and position < len(self._moves):
+                lines.append(f"{HIT} {self._turns[position][0]}")
+            lines += [command.line(*self._turns[position]) for command in self._commands[""]]
+        started = time.perf_counter()
+        self._waiting.extend(self._engine.exchange(lines))
+        self._ahead = max(int(len(positions) * AHEAD_SECONDS / max(time.perf_counter() - started, 1e-6)), 1)
 
     def _begin(self, position: int, row: Row) -> None:
         """An engine that was started again gets the begin commands too, since they may prepare it for the others."""
@@ -244,8 +272,9 @@ class _Interview:
             self._at = position
             if self._stretch.test:
                 self._engine.exchange(self._stretch.test.prelude)
-        plays = [f"play {colour} {point}" for colour, point in self._moves[self._at : position]]
-        replies, self._at = self._engine.exchange(plays + commands), position
+        plays = self._plays[self._at : position]
+        lines, self._at = plays + commands, position
+        replies = [self._waiting.popleft() for _ in lines] if self._waiting else self._engine.exchange(lines)
         for play, reply in zip(plays, replies, strict=False):
             if not reply.ok:
                 raise EngineRefusal(f"the engine refused {play!r}: {reply.text[:200]}")

@@ -1,7 +1,7 @@
 """Statistics of one column of one table. Everywhere, NaN marks a position without a value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,7 +27,10 @@ class Description:
 def estimate(values: np.ndarray, game: np.ndarray) -> Estimate:
     known = np.isfinite(values)
     cluster = np.unique(game[known], return_inverse=True)[1]
-    return clustered_mean(np.bincount(cluster, values[known]), np.bincount(cluster))
+    # Summing about a value of the column keeps rounding from giving a constant one an error.
+    origin = float(values[known][0]) if len(cluster) else 0.0
+    found = clustered_mean(np.bincount(cluster, values[known] - origin), np.bincount(cluster))
+    return replace(found, mean=float(values[known].mean())) if len(cluster) else found
 
 
 def describe(values: np.ndarray, game: np.ndarray) -> Description:
@@ -37,7 +40,7 @@ def describe(values: np.ndarray, game: np.ndarray) -> Description:
     return Description(
         count=len(known),
         estimate=estimate(values, game),
-        deviation=float(known.std(ddof=1)) if len(known) > 1 else math.nan,
+        deviation=float((known - known[0]).std(ddof=1)) if len(known) > 1 else math.nan,
         least=float(known.min()),
         median=float(np.median(known)),
         most=float(known.max()),

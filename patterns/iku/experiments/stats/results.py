@@ -1,7 +1,6 @@
 """Results: one or more tables of positions, lined up by game and move."""
 
 import logging
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -83,8 +82,8 @@ class Results:
     @cached_property
     def short_names(self) -> list[str]:
         """The games' names without the folder that they all share."""
-        shared = os.path.commonprefix(list(self.names))
-        start = max(shared.rfind("/"), shared.rfind("\\")) + 1
+        folders = (found.end() for found in re.finditer(r"[/\\]", min(self.names)))
+        start = max((end for end in folders if max(self.names).startswith(min(self.names)[:end])), default=0)
         return [name[start:] or name for name in self.names]
 
     def find(self, title: str) -> Column | None:

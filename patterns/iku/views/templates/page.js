@@ -83,11 +83,13 @@ iku.chart = (() => {
   // Plotly reads tags in its text.
   const literal = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
+  const shortTitle = (title) => (/^\S{1,12}( |$)/.exec(title)?.[0] ?? "Result").trim();
+
   function dataTable(chart) {
     const alone = chart.series.length === 1;
     const columns = [[chart.kind === "line" ? "Move" : "Value", chart.labels, ""]];
     for (const series of chart.series) {
-      columns.push([alone ? chart.y_title.split(" ")[0].slice(0, 12) : iku.swatch(series.colour), series.y, series.name]);
+      columns.push([alone ? shortTitle(chart.y_title) : iku.swatch(series.colour), series.y, series.name]);
       if (alone && series.margin) columns.push(["±", series.margin, "Half the 95% interval"]);
       if (alone && series.count) columns.push(["n", series.count, "How many"]);
     }
@@ -119,7 +121,7 @@ iku.chart = (() => {
     const common = { x, y: series.y, hovertext, hoverinfo: "text", marker: { color: series.colour, size: 4.5 } };
     if (chart.kind === "bars") return { ...common, type: "bar" };
     const line = { color: series.colour, width: x.length > 60 ? 1.2 : 2, shape: chart.kind === "steps" ? "hv" : "linear" };
-    const mode = series.dots ? "markers" : x.length > 60 && !series.y.includes(null) ? "lines" : "lines+markers";
+    const mode = series.dots ? "markers" : series.y.filter((y) => y != null).length > 60 ? "lines" : "lines+markers";
     return { ...common, mode, line, connectgaps: true };
   }
 
