@@ -6,16 +6,21 @@
 FOLDER holds KataGo's g170 networks b10c128 and b6c96. Costs are CPU time on one thread, start-up excluded. A peer is
 timed only while it answers, not while it is sent the game's komi and moves; iku's times include updating the board.
 The figures go to a JSON file, from which peers_plot.py draws the picture.
+
+With --cache, a peer is asked each position once, and a later run reuses or completes its ranks. KataGo is still timed
+afresh beside iku, since the ratios rest on that.
 """
 
 import argparse
+import hashlib
 import json
 import re
 import shlex
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -123,17 +128,20 @@ def sampled_boards(game: Game, moves: np.ndarray) -> Iterator[tuple[int, Board]]
         yield move, board
 
 
-def measure_peer(peer: Peer, games: Sequence[Game], sample: Sample) -> tuple[dict[str, Any], np.ndarray]:
-    """The peer's entry, and the sums of its ranks by game."""
-    sums, seconds, done = np.zeros((len(games), ranks.LEGAL + 1)), 0.0, 0
-    positions = sum(map(len, sample))
+def ask_peer(peer: Peer, games: Sequence[Game], sample: Sample) -> Iterator[dict[str, Any]]:
+    """For each game with a sampled move: the sums of the peer's ranks, and its CPU seconds."""
+    done, positions = 0, sum(map(len, sample))
+    if not positions:
+        return
     with GtpClient(peer.command) as client, Progress(peer.name, unit="positions", total=positions) as progress:
         mirror, version = Mirror(client), client.identify()[1]
         process = psutil.Process(client.pid)
         mirror.show(games[0].board(0))
         client.ask(peer.question.format("B"))
         for index, (game, moves) in enumerate(zip(games, sample, strict=True)):
-            scores = np.full((len(game.move_rows), game.size**2), -np.inf, np.float32)
+            if not len(moves):
+                continue
+            scores, seconds = np.full((len(game.move_rows), game.size**2), -np.inf, np.float32), 0.0
             for move, board in sampled_boards(game, moves):
                 if move == moves[0]:
                     client.ask_all(["clear_board", *peer.rules(board)])
@@ -144,10 +152,30 @@ def measure_peer(peer: Peer, games: Sequence[Game], sample: Sample) -> tuple[dic
                 seconds += sum(process.cpu_times()[:2]) - before
                 scores[move] = peer.read(reply, game.size)
                 progress.update(done := done + 1)
-            if len(moves):
-                sums[index] = ranks.rank_moves(game, scores)[moves].sum(axis=0)
-    entry = {"name": peer.name, "kind": "peer", "version": version, "microseconds": 1e6 * seconds / positions}
-    return entry | {"sample": accuracy(sums, sample, peer.figures)}, sums
+            sums = ranks.rank_moves(game, scores)[moves].sum(axis=0).tolist()
+            yield {"game": index, "sums": sums, "seconds": seconds, "version": version}
+
+
+def measure_peer(peer: Peer, games: Sequence[Game], sample: Sample, cache: Path) -> tuple[dict[str, Any], np.ndarray]:
+    """The peer's entry, and the sums of its ranks by game. The cache has a file for each peer and sample."""
+    asked = [(game.move_rows.tolist(), moves.tolist()) for game, moves in zip(games, sample, strict=True)]
+    file = cache / f"{peer.name} {hashlib.sha256(repr(asked).encode()).hexdigest()[:12]}.jsonl"
+    with file.open("a+") as lines:
+        lines.seek(0)
+        answers = {answer["game"]: answer for answer in map(json.loads, lines)}
+        left = [moves[:0] if index in answers else moves for index, moves in enumerate(sample)]
+        for answer in ask_peer(peer, games, left):
+            print(json.dumps(answer), file=lines, flush=True)
+            answers[answer["game"]] = answer
+    sums = np.zeros((len(games), ranks.LEGAL + 1))
+    sums[list(answers)] = [answer["sums"] for answer in answers.values()]
+    entry = {"name": peer.name, "kind": "peer", "version": answers[min(answers)]["version"]}
+    cost = microseconds(answers.values(), sample)
+    return entry | {"microseconds": cost, "sample": accuracy(sums, sample, peer.figures)}, sums
+
+
+def microseconds(answers: Iterable[dict[str, Any]], sample: Sample) -> float:
+    return 1e6 * sum(answer["seconds"] for answer in answers) / sum(map(len, sample))
 
 
 def measure_player(
@@ -231,9 +259,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--gnugo", metavar="PROGRAM")
     add("--pachi", metavar="COMMAND", help='such as "pachi -e patternplay"')
     add("--player", action="append", nargs="+", default=[], metavar=("PLAYER", "LABEL"))
+    add("--first", type=int, metavar="N", help="only the first N games, for a quick trial")
     add("--positions", type=int, default=5000)
     add("--gnugo-positions", type=int, default=300, help="how many of those GNU Go is asked, since it is slow")
     add("--stepped-games", type=int, default=50, help="the games over which `analyse` is timed")
+    add("--timed-positions", type=int, default=300, help="the positions over which KataGo is timed")
+    add("--cache", type=Path, metavar="FOLDER", help="where the peers' ranks are kept; empty it when a peer changes")
     add("--seed", type=int, default=1)
     add("--results", type=Path, default=peers_plot.RESULTS)
     add("--picture", type=Path, default=peers_plot.PICTURE)
@@ -242,12 +273,13 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    games = list(read_games(arguments.games))
+    games = list(islice(read_games(arguments.games), arguments.first))
     everything = [np.flatnonzero(game.move_rows[:, 1] >= 0) for game in games]
     sample = draw_sample(everything, arguments.positions, arguments.seed)
     measured = {}
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        config = Path(folder, "katago.cfg")
+        config, cache = Path(folder, "katago.cfg"), arguments.cache or Path(folder)
+        cache.mkdir(parents=True, exist_ok=True)
         config.write_text(KATAGO_CONFIG)
         peers = [(katago(arguments.katago, arguments.networks, network, config), sample) for network in NETWORKS]
         if arguments.pachi:
@@ -260,7 +292,10 @@ def main() -> None:
             name, samples = " ".join(label) or words, {"sample": sample, "all": everything}
             measured[name] = measure_player(words, name, games, samples, arguments.stepped_games)
         for peer, positions in peers:
-            measured[peer.name] = measure_peer(peer, games, positions)
+            measured[peer.name] = measure_peer(peer, games, positions, cache)
+        timed = draw_sample(sample, arguments.timed_positions, arguments.seed)
+        for peer, _ in peers[: len(NETWORKS)]:
+            measured[peer.name][0]["microseconds"] = microseconds(ask_peer(peer, games, timed), timed)
     compare(measured, sample)
     entries = [entry for entry, _ in measured.values()]
     setting = {"games": arguments.games.name, "seed": arguments.seed, "machine": harness.machine()}
