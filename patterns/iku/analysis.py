@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -19,6 +19,8 @@ class Limit:
     """How long a player may think. Players that answer at once ignore it."""
 
     seconds: float | None = None
+    playouts: int | None = None
+    """For a search, in place of its own number."""
     stop: threading.Event | None = None
 
 
@@ -36,6 +38,17 @@ class Analysis:
     """Logits: higher is better, and they can be summed across players."""
     probabilities: np.ndarray | None = None
     win_rates: np.ndarray | None = None
+    """For the mover, with a draw as half a win."""
+    mean_scores: np.ndarray | None = None
+    """The mover's lead in points, after komi."""
+    visits: np.ndarray | None = None
+    """How many playouts stand behind a move's figures."""
+    lines: Sequence[Sequence[int]] | None = None
+    """The points that are expected to be played, beginning with the move itself."""
+    playouts: int | None = None
+    """How many the whole search ran."""
+    ownership: np.ndarray | None = None
+    """By point, not by move: from 1 where the game ends with Black owning it, to -1 for White."""
     reasons: Callable[[int], list[str]] = field(default=lambda point: [], repr=False)
     """Why the move on a point scored as it did, in words, weightiest first."""
 
@@ -70,6 +83,8 @@ class Player(ABC):
     """Whether the softmax of the scores is the player's belief, so that a log-likelihood means something."""
     temperature = 0.0
     """0 chooses the best move; 1 draws it from the probabilities."""
+    decides_alone = False
+    """Whether it is a person or another program, for whom iku never passes."""
 
     def __init__(self, *, seed: int | None = None) -> None:
         self.reseed(seed)
@@ -93,7 +108,9 @@ class Player(ABC):
         noise = self.rng.gumbel(size=len(analysis.points))
         points = analysis.points[np.lexsort((noise, analysis.scores + self.temperature * noise))[::-1]]
         belief = np.zeros(len(points)) if analysis.probabilities is None else analysis.probabilities
-        for useful in useful_moves(board, analysis.colour, probabilities=analysis.by_point(belief, 0)):
+        # A search is trusted wherever its playouts leave the owner in doubt.
+        trust = analysis.by_point(belief, 0) if analysis.ownership is None else 1 - np.abs(analysis.ownership)
+        for useful in useful_moves(board, analysis.colour, probabilities=trust):
             for point in points[(points < 0) | useful[points]].tolist():
                 if not board.repeats(analysis.colour, point):
                     return point

@@ -20,6 +20,7 @@ PLAYER  = pro | pro-fast                               the shipped neural and li
         | hash PATTERN SIZE FILE | map PATTERN FILE    pattern tables
         | model FILE                                   any checkpoint
         | curses | random | greedy                     you; noise; captures and escapes
+        | playout | mc                                 a playout policy; Monte-Carlo search with one
         | meta N PLAYER...                             the sum of N players
         | engine "COMMAND"                             any GTP program
           each may be followed by KEY=VALUE settings:  pro temperature=0.5
@@ -37,6 +38,8 @@ class Syntax:
 
 
 _RANKING: dict[str, type] = {"temperature": float}
+_POLICY: dict[str, type] = {"policy": str} | dict.fromkeys(("temperature", "epsilon", "capture", "escape"), float)
+_FLAT: dict[str, type] = {"method": str, "playouts": int, "prior": str, "candidates": int, "errors": float}
 PLAYERS = {
     "pro": Syntax((), _RANKING),
     "pro-fast": Syntax((), _RANKING),
@@ -48,6 +51,8 @@ PLAYERS = {
     "curses": Syntax((), {"hint": str}),
     "random": Syntax((), _RANKING),
     "greedy": Syntax((), _RANKING),
+    "playout": Syntax((), _POLICY),
+    "mc": Syntax((), _POLICY | _FLAT | {"threads": int}),
     "meta": Syntax(("N",), _RANKING),
     "engine": Syntax(("COMMAND",), {"timeout": float, "setup": str}),
 }

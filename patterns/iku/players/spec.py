@@ -3,14 +3,22 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from iku.errors import IkuError
 from iku.models.catalogue import KINDS, SHIPPED
+from iku.playouts.names import POLICIES
 
 if TYPE_CHECKING:
     from iku.analysis import Player
+    from iku.playouts.policy import Policy
 
 NO_FILE = "nofile"
+_PRIOR_WORDS = (*SHIPPED, "playout", "greedy", "random")
+_NAMES = {"policy": POLICIES, "prior": _PRIOR_WORDS}
+"""The settings that take a checkpoint, and the words that are none."""
+_POLICY_KEYS = ("policy", "temperature", "epsilon", "capture", "escape")
 
 
 @dataclass(frozen=True)
@@ -63,12 +71,25 @@ class PlayerSpec:
     def files(self) -> list[str]:
         """The checkpoints that `build` reads, other than the shipped ones."""
         own = [self.file] if self.file and not (self.word == "model" and self.file in SHIPPED) else []
+        own += self._named_files.values()
         return list(dict.fromkeys(own + [file for member in self.members for file in member.files]))
 
     def with_files(self, moved: Mapping[str, str]) -> "PlayerSpec":
         """The same player, once its `files` have been copied elsewhere."""
         members = tuple(member.with_files(moved) for member in self.members)
-        return replace(self, file=self.file and moved.get(self.file, self.file), members=members)
+        settings = {**self.settings, **{key: moved.get(file, file) for key, file in self._named_files.items()}}
+        return replace(self, file=self.file and moved.get(self.file, self.file), settings=settings, members=members)
+
+    def policy(self) -> "Policy":
+        """The policy of a player that runs playouts, or that a model's 3x3 weights make. Raises IkuError for others."""
+        from iku.playouts.loading import load_policy
+
+        settings = {key: value for key, value in self.settings.items() if key in _POLICY_KEYS}
+        if self.word in ("playout", "mc"):
+            return load_policy(**settings)
+        if not self.file:
+            raise IkuError(f"`{self}` has no 3x3 weights: give playout, mc, or a checkpoint that has them")
+        return load_policy(Path(self.file), **settings)
 
     def build(self, *, seed: int | None = None) -> "Player":
         """A new player, which the caller closes. A missing checkpoint is refused."""
@@ -76,8 +97,18 @@ class PlayerSpec:
         player.reseed(seed)
         if self.ranks:
             player.name = str(self)
+        # The temperature of a search is that of its playouts.
+        if self.ranks and self.word != "mc":
             player.temperature = self.settings.get("temperature", player.temperature)
         return player
+
+    @property
+    def _named_files(self) -> dict[str, str]:
+        return {key: value for key, value in self.settings.items() if key in _NAMES and value not in _NAMES[key]}
+
+    def _prior(self) -> "Player":
+        name = self.settings.get("prior", "pro")
+        return (PlayerSpec(name) if name in _PRIOR_WORDS else PlayerSpec("model", file=name)).build()
 
     def _construct(self) -> "Player":
         match self.word:
@@ -89,6 +120,17 @@ class PlayerSpec:
                 from iku.players.greedy import GreedyPlayer
 
                 return GreedyPlayer()
+            case "playout":
+                from iku.playouts.player import PlayoutPlayer
+
+                return PlayoutPlayer(self.policy())
+            case "mc":
+                from iku.search.flat import MonteCarloPlayer
+
+                own = {key: value for key, value in self.settings.items() if key not in _POLICY_KEYS}
+                if "prior" in own or "candidates" in own:
+                    own["prior"] = self._prior()
+                return MonteCarloPlayer(self.policy(), **own)
             case "meta":
                 from iku.players.meta import MetaPlayer
 

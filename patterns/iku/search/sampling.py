@@ -1,0 +1,103 @@
+"""Sampler: runs playouts from one position on several threads, and adds up what they show about each first move."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from iku.compiled.kernels import Record, copy_record, inline, kernel, new_record
+from iku.compiled.layout import record_type
+from iku.compiled.random import mix
+from iku.playouts.rollouts import ROOM, note_first, roll_out, score
+from iku.playouts.state import cell_of, copy_state, play_cell
+
+GAMES, LEADS, HALF_WINS, SQUARES = range(4)
+_SCRATCH = record_type(
+    ("random", "u8", 1),
+    ("first", "i1", ROOM),
+    ("owners", "i1", ROOM),
+    ("begun", "i8", (4, ROOM)),
+    ("as_first", "i4", (3, ROOM)),
+    ("ownership", "i4", ROOM),
+    ("moves", "i8"),
+)
+
+
+class Sums(NamedTuple):
+    """Whole numbers by point, so they are the same on any number of threads. Leads are the mover's, before komi."""
+
+    begun: np.ndarray
+    """Rows of GAMES, LEADS, HALF_WINS and the SQUARES of leads, over the playouts that began on a point."""
+    as_first: np.ndarray
+    """The first three of those, over the playouts in which the mover played there before the opponent did."""
+    ownership: np.ndarray
+    """Black counts 1 and White -1."""
+    moves: int
+    """The length of all the playouts together, passes included."""
+
+    @classmethod
+    def none(cls, size: int) -> "Sums":
+        return cls(np.zeros((4, size**2), np.int64), np.zeros((3, size**2), np.int64), np.zeros(size**2, np.int64), 0)
+
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums(*(own + more for own, more in zip(self, other, strict=True)))
+
+
+class Sampler:
+    def __init__(self, policy: Record, threads: int) -> None:
+        self.policy, self.threads = policy, threads
+        self._pool = ThreadPoolExecutor(max(threads - 1, 1), "iku playouts")
+
+    def sample(self, root: Record, firsts: np.ndarray, *, komi: float, seed: int) -> Sums:
+        """One playout for each of `firsts`, at most a million legal points. Playout i depends on `seed + i` alone."""
+        shares = min(self.threads, max(len(firsts), 1))
+        ends = [len(firsts) * share // shares for share in range(shares + 1)]
+
+        def work(share: int) -> Sums:
+            scratch, points, start = new_record(_SCRATCH), int(root["side"]) ** 2, ends[share]
+            own = np.ascontiguousarray(firsts[start : ends[share + 1]], np.int64)
+            _sample(root, copy_record(root), self.policy, own, float(komi), seed + start, scratch)
+            arrays = (scratch[name][..., :points].astype(np.int64) for name in ("begun", "as_first", "ownership"))
+            return Sums(*arrays, int(scratch["moves"]))  # type: ignore[call-arg, arg-type]
+
+        others = [self._pool.submit(work, share) for share in range(1, shares)]
+        sums = work(0)
+        for other in others:
+            sums = sums.plus(other.result())
+        return sums
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False)
+
+
+@inline
+def _credit(scratch: Record, points: int, mover: int, lead: int, half_wins: int) -> None:
+    for point in range(points):
+        credited = scratch.first[point] == mover
+        scratch.as_first[GAMES, point] += credited
+        scratch.as_first[LEADS, point] += lead * credited
+        scratch.as_first[HALF_WINS, point] += half_wins * credited
+        scratch.ownership[point] += scratch.owners[point]
+        scratch.first[point] = 0
+
+
+@kernel
+def _sample(
+    root: Record, state: Record, policy: Record, firsts: np.ndarray, komi: float, seed: int, scratch: Record
+) -> None:
+    sign = 3 - 2 * root.mover
+    for index in range(len(firsts)):
+        scratch.random[0] = mix(seed + index)
+        point = firsts[index]
+        copy_state(state, root)
+        note_first(state, cell_of(state, point), scratch.first)
+        play_cell(state, policy, cell_of(state, point))
+        roll_out(state, policy, scratch.random, scratch.first)
+        lead = sign * score(state, scratch.owners)
+        half_wins = np.int64(lead > sign * komi) + np.int64(lead >= sign * komi)
+        scratch.begun[GAMES, point] += 1
+        scratch.begun[LEADS, point] += lead
+        scratch.begun[HALF_WINS, point] += half_wins
+        scratch.begun[SQUARES, point] += lead * lead
+        scratch.moves += state.moves
+        _credit(scratch, root.side * root.side, root.mover, lead, half_wins)
