@@ -12,7 +12,7 @@ demo: $(VENV)/installed
 	$(BIN)/iku eval model build/demo.h5 pro $(SAMPLES)/tengen
 	$(BIN)/iku predict $(SAMPLES)/tengen/1996-1.sgf --move 60
 
-test: lint types unit wheel
+test: unit lint types wheel
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .

@@ -81,7 +81,7 @@ def machine() -> str:
 
 
 def print_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """As Markdown, for docs/figures.md."""
+    """As Markdown, for the pages in docs/figures."""
     for row in (titles, ["---"] * len(titles), *rows):
         print(f"| {' | '.join(map(str, row))} |")
     print(flush=True)

@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
             if part != LEFT_OUT:
                 writers[part](game)
                 written[outputs[part]] += 1
-    report = audit.report(tally) | {"written": written}
+    report: dict[str, Any] = audit.report(tally) | {"written": written}
     if arguments.json:
         print_json(report)
         return

@@ -37,36 +37,36 @@ class GameSums:
     def __init__(self, figures: int) -> None:
         self.games = 0
         # Column 0 counts the positions.
-        self._totals = np.zeros(figures + 1)
+        self.totals = np.zeros(figures + 1)
         self._products = np.zeros((figures + 1, figures + 1))
 
     @property
     def positions(self) -> int:
-        return round(self._totals[0])
+        return round(self.totals[0])
 
     def add(self, sums: ArrayLike, counts: ArrayLike) -> None:
         """Add games, each as its figures' sums and its number of positions. Games of no positions are ignored."""
-        rows = np.column_stack([np.ravel(counts), np.reshape(sums, (-1, len(self._totals) - 1))]).astype(float)
+        rows = np.column_stack([np.ravel(counts), np.reshape(sums, (-1, len(self.totals) - 1))]).astype(float)
         rows = rows[rows[:, 0] > 0]
         self.games += len(rows)
-        self._totals += rows.sum(axis=0)
+        self.totals += rows.sum(axis=0)
         self._products += np.einsum("gi,gj->ij", rows, rows)
 
     def mean(self, figure: int = 0, *, minus: int | None = None) -> Estimate:
         """A figure's mean over positions, or its paired difference from another's."""
         if not self.games:
             return Estimate(math.nan, math.nan, 0)
-        weights = np.zeros(len(self._totals))
+        weights = np.zeros(len(self.totals))
         weights[figure + 1] = 1
         if minus is not None:
             weights[minus + 1] -= 1
-        mean = float(weights @ self._totals / self._totals[0])
+        mean = float(weights @ self.totals / self.totals[0])
         if self.games == 1:
             return Estimate(mean, math.nan, 1)
         # With this weight the quadratic form adds up each game's (sum - mean * count) squared.
         weights[0] = -mean
         squares = max(float(weights @ self._products @ weights), 0.0)
-        return Estimate(mean, math.sqrt(squares * self.games / (self.games - 1)) / float(self._totals[0]), self.games)
+        return Estimate(mean, math.sqrt(squares * self.games / (self.games - 1)) / float(self.totals[0]), self.games)
 
 
 def clustered_mean(sums: ArrayLike, counts: ArrayLike) -> Estimate:

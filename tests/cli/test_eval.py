@@ -61,7 +61,8 @@ def test_groups_and_calibration_add_up_to_the_whole(evaluate, model):
     report = evaluate("model", model, "small.sgf", "allgames", "--games", "8", *by)
     for parts in (*report["by"].values(), report["calibration"]):
         assert sum(part["positions"] for part in parts) == report["positions"]
-        assert sum(part["top1"] * part["positions"] for part in parts) / report["positions"] == pytest.approx(report["top1"])
+        hits = sum(part["top1"] * part["positions"] for part in parts)
+        assert hits / report["positions"] == pytest.approx(report["top1"])
     names = {grouping: [part["group"] for part in parts] for grouping, parts in report["by"].items()}
     assert names["size"] == ["9x9", "19x19"] and names["rank"][:2] == ["5k", "2d"] and "small.sgf" in names["file"]
     assert all(band["from"] <= band["confidence"] <= band["to"] for band in report["calibration"])
@@ -90,7 +91,10 @@ def test_tables_and_plots_hold_the_figures_and_keep_names_as_text(evaluate, mode
         report = evaluate("model", model, "greedy", name, "--by", "file", "-o", f"out.{suffix}")["players"][0]
     table = read_table("out.tsv", titled="TOP1")
     assert table.numbers("TOP1")[0] == pytest.approx(report["top1"], abs=1e-5) and name in table.column("GROUP")
-    assert f"{report['top1']:.1%}" in Path("out.md").read_text("utf-8") and r"50%\_\$a\$ \&" in Path("out.md").read_text("utf-8")
+    bands = np.array(table.column("BY")) == "calibration"
+    assert table.numbers("CONFIDENCE")[bands] == pytest.approx([b["confidence"] for b in report["calibration"]], 1e-4)
+    markdown = Path("out.md").read_text("utf-8")
+    assert f"{report['top1']:.1%}" in markdown and r"50%\_\$a\$ \&" in markdown
     assert r"50\%\_\$a\$ \& b" in Path("out.tex").read_text()
     assert ElementTree.parse("out.svg").getroot().tag.endswith("svg") and "$a$" in Path("out.svg").read_text("utf-8")
     assert Path("out.pdf").read_bytes().startswith(b"%PDF")

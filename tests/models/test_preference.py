@@ -31,7 +31,10 @@ def error(model, lessons):
 
 
 def test_hashing_degrades_gracefully_towards_the_map(lessons):
-    models = [*(HashModel("diamond 2 5 2 0", slots) for slots in (1, 1009, 30011, 8000009)), MapModel("diamond 2 5 2 0")]
+    models = [
+        *(HashModel("diamond 2 5 2 0", slots) for slots in (1, 1009, 30011, 8000009)),
+        MapModel("diamond 2 5 2 0"),
+    ]
     blind, small, middling, large, exact = (error(studied(model, lessons[:60]), lessons[60:]) for model in models)
     assert blind == 0.5
     assert blind > small > middling > large == pytest.approx(exact, abs=0.003)

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from random_games import random_board, random_game
 from sgfmill import sgf as oracle
@@ -42,6 +42,7 @@ def test_hex_is_written_as_sgf_only(tmp_path):
 
 
 @settings(max_examples=60)
+@example(text=")(;GM[1]CA[GBK]碁", name="a.go")
 @given(text=st.lists(st.sampled_from(TRICKS), min_size=1).map("".join), name=st.sampled_from(["a.sgf", "a.go"]))
 def test_names_and_comments_stay_text(tmp_path_factory, text, name):
     path, game = tmp_path_factory.getbasetemp() / name, random_game(0, 9, 3, EV=f"x{text}x", PB=text)

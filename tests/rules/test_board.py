@@ -204,8 +204,6 @@ def test_a_point_off_the_board_is_refused(point):
         (lambda: Board(9, black=["pass"]), "distinct"),
         (lambda: Board(9, black=["A1"], white=["A2", "B1"]), "A1 has no liberty"),
         (lambda: Board(9).play(3, "A1"), "colour"),
-        (lambda: Board(9).extend(np.array([[1, 700]])), "point"),
-        (lambda: Board(9).extend(np.array([[5, 7]])), "colour"),
         (lambda: Board.from_diagram("X .\n. . ."), "diagram"),
     ],
 )

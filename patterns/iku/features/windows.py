@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner, kernel, new_record
 from iku.compiled.machine import trailing_zeros
 from iku.compiled.random import hash_keys, mix
@@ -45,7 +46,7 @@ _WINDOW = np.dtype(
     ],
     align=True,
 )
-_TRACKER = np.dtype(
+TRACKER = np.dtype(
     [
         ("stones", "u1", MAX_POINTS * _RINGS),  # by point and ring
         ("used", "u1", MAX_POINTS),  # the outermost ring that a point's key was last made from
@@ -88,10 +89,14 @@ class Windows:
         """The keys before each of some legal (colour, point) rows, which are played on `state`."""
         most = len(moves) * int(state["points"])
         starts, points, keys = np.zeros(len(moves) + 1, np.int64), np.empty(most, np.int16), np.empty(most, np.uint64)
-        sums = np.zeros(int(state["points"]) * len(self.pattern.radii) * _SYMMETRIES, np.uint32)
-        window = self._window(int(state["side"]))
-        _trace(window, self._numbers, new_record(_TRACKER), sums, state, moves, starts, points, keys)
+        window, numbers, sums = self.arguments(int(state["side"]))
+        trace_moves(window, numbers, new_record(TRACKER), sums, state, moves, starts, points, keys)
         return Trace(moves[:, 0].astype(np.int64), starts, points[: starts[-1]], keys[: starts[-1]])
+
+    def arguments(self, size: int) -> tuple[Record, np.ndarray, np.ndarray]:
+        """The `window`, `numbers` and zeroed `sums` that `trace_moves` takes."""
+        sums = np.zeros(size**2 * len(self.pattern.radii) * _SYMMETRIES, np.uint32)
+        return self._window(size), self._numbers, sums
 
     def _lay_out(self, size: int) -> Record:
         pattern, window = self.pattern, new_record(_WINDOW)
@@ -111,7 +116,8 @@ class Windows:
             if (down, across) not in beyond:
                 moves = np.flatnonzero(inside)
                 seen = moves + down * size + across
-                window["watchers"][seen, counts[seen]] = np.column_stack(np.broadcast_arrays(moves, cells[moves], ring, place))
+                watchers = np.broadcast_arrays(moves, cells[moves], ring, place)
+                window["watchers"][seen, counts[seen]] = np.column_stack(watchers)
                 counts[seen] += 1
         return window
 
@@ -123,27 +129,26 @@ def _stone_numbers(numbers: np.ndarray, symbol: int, place: int) -> Vector:
 
 
 @inner
-def _catch_up(
-    window: Record, numbers: np.ndarray, tracker: Record, sums: np.ndarray, state: Record, cell: int
-) -> None:
+def _catch_up(window: Record, numbers: np.ndarray, tracker: Record, sums: np.ndarray, state: Record, cell: int) -> None:
     """Make the sums hold what now stands on a cell of the board."""
-    before, symbol = np.int64(tracker.symbol[cell]), max(min(go.liberties_at(state, cell), window.liberty_cutoff), 1)
+    before, symbol = int64(tracker.symbol[cell]), max(min(go.liberties_at(state, cell), window.liberty_cutoff), 1)
     symbol *= 0 if state.colour[cell] == EMPTY else 1 if state.colour[cell] == _BLACK else -1
     tracker.empty[cell >> 5] = lanes_equal(load(state.colour, cell & -STRIDE, STRIDE), EMPTY)
     if symbol == before:
         return
     tracker.symbol[cell] = symbol
-    more, rings, point = np.int64(symbol != 0) - np.int64(before != 0), window.rings, np.uint64(go.point_of(state, cell))
+    more = int64(symbol != 0) - int64(before != 0)
+    rings, point = window.rings, np.uint64(go.point_of(state, cell))
     watchers = window.watchers[point]
     for i in range(window.watcher_count[point]):
-        move, ring, place = np.int64(watchers[i, 0]), np.int64(watchers[i, 2]), np.int64(watchers[i, 3])
+        move, ring, place = int64(watchers[i, 0]), int64(watchers[i, 2]), int64(watchers[i, 3])
         start = (move * rings + ring) * _SYMMETRIES
         change = _stone_numbers(numbers, symbol, place) - _stone_numbers(numbers, before, place)
         store(sums, start, load(sums, start, _SYMMETRIES) + change)
         tracker.stones[move * _RINGS + ring] += more
         tracker.stale[watchers[i, 1]] |= _BOTH_COLOURS * (ring <= tracker.used[move])
     for _ in range(state.stone_count[state.head[cell]] if window.whole_chains and symbol else 0):
-        cell = np.int64(state.next_stone[cell])
+        cell = int64(state.next_stone[cell])
         stone = go.point_of(state, cell)
         for i in range(window.watcher_count[stone]):
             tracker.stale[window.watchers[stone, i, 1]] = _BOTH_COLOURS
@@ -156,7 +161,7 @@ def _chain_tails(window: Record, numbers: np.ndarray, tracker: Record, state: Re
     tracker.visits += 1
     # Windows are symmetric, so those who watch a point are also what it sees.
     for i in range(window.watcher_count[point]):
-        head = np.int64(state.head[window.watchers[point, i, 1]])
+        head = int64(state.head[window.watchers[point, i, 1]])
         if head == 0 or tracker.visit[head] == tracker.visits:
             continue
         tracker.visit[head] = tracker.visits
@@ -164,8 +169,8 @@ def _chain_tails(window: Record, numbers: np.ndarray, tracker: Record, state: Re
         for _ in range(state.stone_count[head]):
             down, across = (stone >> 5) - (cell >> 5), (stone & 31) - (cell & 31)
             if abs(down) + abs(across) > window.radius:
-                tails += _stone_numbers(numbers, np.int64(tracker.symbol[stone]), _CENTRE + down * _SPAN + across)
-            stone = np.int64(state.next_stone[stone])
+                tails += _stone_numbers(numbers, int64(tracker.symbol[stone]), _CENTRE + down * _SPAN + across)
+            stone = int64(state.next_stone[stone])
     return tails
 
 
@@ -174,7 +179,7 @@ def _key(
     window: Record, numbers: np.ndarray, tracker: Record, sums: np.ndarray, state: Record, point: int, colour: int
 ) -> np.uint64:
     first, ring = point * window.rings, 0
-    stones, seen = load(sums, first * _SYMMETRIES, _SYMMETRIES), np.int64(tracker.stones[point * _RINGS])
+    stones, seen = load(sums, first * _SYMMETRIES, _SYMMETRIES), int64(tracker.stones[point * _RINGS])
     while seen < window.must_see and ring + 1 < window.rings:
         ring += 1
         stones += load(sums, (first + ring) * _SYMMETRIES, _SYMMETRIES)
@@ -197,12 +202,12 @@ def _legal_cells(tracker: Record, state: Record, row: int, colour: int) -> int:
     while enclosed:
         column = trailing_zeros(enclosed) & 31
         enclosed &= enclosed - 1
-        legal ^= np.int64(go.fault(state, row * STRIDE + column, colour) != go.LEGAL) << column
+        legal ^= int64(go.fault(state, row * STRIDE + column, colour) != go.LEGAL) << column
     return legal
 
 
 @kernel
-def _trace(
+def trace_moves(
     window: Record,
     numbers: np.ndarray,
     tracker: Record,
@@ -220,7 +225,7 @@ def _trace(
             cell = go.cell_of(state, point)
             if move == 0 or state.colour[cell] != EMPTY:
                 _catch_up(window, numbers, tracker, sums, state, cell)
-        colour = np.int64(moves[move, 0]) & _BOTH_COLOURS
+        colour = int64(moves[move, 0]) & _BOTH_COLOURS
         for row in range(MARGIN, MARGIN + state.side):
             legal, stale = _legal_cells(tracker, state, row, colour), load(tracker.stale, row * STRIDE, STRIDE)
             changed = (legal & lanes_unequal(stale & colour, 0)) | (legal ^ tracker.legal[colour, row])
@@ -239,4 +244,4 @@ def _trace(
         if played:
             _catch_up(window, numbers, tracker, sums, state, played)
         for taken in range(state.captured_count):
-            _catch_up(window, numbers, tracker, sums, state, np.int64(state.captured[taken]))
+            _catch_up(window, numbers, tracker, sums, state, int64(state.captured[taken]))

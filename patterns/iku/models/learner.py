@@ -38,6 +38,9 @@ class Learner(Player):
     def restore(cls, settings: Mapping[str, Any], components: Mapping[str, np.ndarray]) -> Self:
         """Rebuild a model. Raises IkuError for any shape, type or index that a kernel could not trust."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.restore, (self.settings, self.components())
+
     def begin_study(self, *, positions: int | None, done: int, jobs: int, seed: int) -> None:
         """`positions` is the size of the whole study where known, and `done` the part that an earlier run finished."""
 

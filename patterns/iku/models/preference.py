@@ -57,8 +57,8 @@ class PatternModel(Learner):
         return scores
 
     def _score(self, trace: Trace, size: int) -> np.ndarray:
-        scores, latest = np.empty((len(trace.colours), size**2), np.float32), np.full((3, size**2), -np.inf, np.float32)
-        _spread(trace.colours, trace.starts, trace.points, self.table.weights(trace.keys), latest, scores)
+        scores, latest = np.empty((len(trace.colours), size**2), np.float32), np.empty((3, size**2), np.float32)
+        spread_weights(trace.colours, trace.starts, trace.points, self.table.weights(trace.keys), latest, scores)
         return scores
 
 
@@ -124,16 +124,14 @@ def _start(game: Game) -> Record:
 
 def key_gradients(trace: Trace, scores: np.ndarray, played: np.ndarray) -> np.ndarray:
     """For each key of a trace, the gradient of the log-likelihood of the points `played`; negative ones are skipped."""
-    # One more gradient takes the zeros of points that have had no key yet.
-    gradients = np.zeros(len(trace.keys) + 1, np.float32)
-    owners = np.full((3, scores.shape[1]), len(trace.keys), np.int64)
-    pending, shares = np.zeros(3 * PADDED_POINTS, np.float32), np.empty(PADDED_POINTS, np.float32)
-    _gather(trace.colours, trace.starts, trace.points, scores, played, owners, pending, shares, gradients)
+    gradients, owners = np.empty(len(trace.keys) + 1, np.float32), np.empty((3, scores.shape[1]), np.int64)
+    pending, shares = np.empty(3 * PADDED_POINTS, np.float32), np.empty(PADDED_POINTS, np.float32)
+    gather_gradients(trace.colours, trace.starts, trace.points, scores, played, owners, pending, shares, gradients)
     return gradients[:-1]
 
 
 @kernel
-def _spread(
+def spread_weights(
     colours: np.ndarray,
     starts: np.ndarray,
     points: np.ndarray,
@@ -141,6 +139,8 @@ def _spread(
     latest: np.ndarray,
     scores: np.ndarray,
 ) -> None:
+    """From the weights of a trace's keys to the scores of its positions."""
+    latest.fill(-np.inf)
     for move in range(len(colours)):
         colour = colours[move]
         for index in range(starts[move], starts[move + 1]):
@@ -150,7 +150,7 @@ def _spread(
 
 
 @kernel
-def _gather(
+def gather_gradients(
     colours: np.ndarray,
     starts: np.ndarray,
     points: np.ndarray,
@@ -163,6 +163,9 @@ def _gather(
 ) -> None:
     """Each colour's point sums its gradient in `pending`, and hands it to the key in `owners` when that is replaced."""
     width = scores.shape[1]
+    # One more gradient than there are keys takes the zeros of points that have had no key yet.
+    owners.fill(len(gradients) - 1)
+    pending.fill(0)
     for move in range(len(colours)):
         colour = colours[move]
         first = colour * PADDED_POINTS

@@ -5,6 +5,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -17,6 +18,8 @@ MAX_PATTERNS = MAX_SLOTS * 3 // 4
 RATE, DAMPING = np.float32(0.5), np.float32(0.5)
 _AHEAD = 16
 _NO_KEYS = np.zeros(0, np.uint64)
+Step = Callable[[np.ndarray, np.ndarray], int]
+"""Takes a table's `held` keys and its entries, as the kernels here do, and returns how many keys it added."""
 
 
 class HashTable:
@@ -30,8 +33,12 @@ class HashTable:
         return _weights(_NO_KEYS, self.entries, keys)
 
     def ascend(self, keys: np.ndarray, gradients: np.ndarray) -> None:
-        """Take one AdaGrad step for each key. Threads race here on purpose: a step that is lost does no harm."""
-        _ascend(_NO_KEYS, self.entries, keys, gradients)
+        """Take one AdaGrad step for each key."""
+        ascend_keys(_NO_KEYS, self.entries, keys, gradients)
+
+    def update(self, most_keys: int, step: Step) -> None:
+        """Threads race here on purpose: a step that is lost does no harm."""
+        step(_NO_KEYS, self.entries)
 
 
 class MapTable:
@@ -45,10 +52,13 @@ class MapTable:
         return _weights(*self._slots, keys)
 
     def ascend(self, keys: np.ndarray, gradients: np.ndarray) -> None:
+        self.update(len(keys), lambda held, entries: ascend_keys(held, entries, keys, gradients))
+
+    def update(self, most_keys: int, step: Step) -> None:
         with self._lock:
-            if (most := self.patterns + len(keys)) * 4 > len(self._slots[0]) * 3:
+            if (most := self.patterns + most_keys) * 4 > len(self._slots[0]) * 3:
                 self._rebuild(*self._slots, most)
-            self.patterns += _ascend(*self._slots, keys, gradients)
+            self.patterns += step(*self._slots)
 
     def items(self) -> tuple[np.ndarray, np.ndarray]:
         """The keys, and their entries."""
@@ -68,7 +78,7 @@ class MapTable:
 
 def _weights(held: np.ndarray, entries: np.ndarray, keys: np.ndarray) -> np.ndarray:
     weights = np.empty(len(keys), np.float32)
-    _look_up(held, entries, keys, weights)
+    look_up(held, entries, keys, weights)
     return weights
 
 
@@ -96,14 +106,14 @@ def _fetch_ahead(held: np.ndarray, entries: np.ndarray, keys: np.ndarray, index:
 
 
 @kernel
-def _look_up(held: np.ndarray, entries: np.ndarray, keys: np.ndarray, weights: np.ndarray) -> None:
+def look_up(held: np.ndarray, entries: np.ndarray, keys: np.ndarray, weights: np.ndarray) -> None:
     for index in range(len(keys)):
         _fetch_ahead(held, entries, keys, index)
         weights[index] = entries[_slot(held, entries, keys[index]), 0] if keys[index] else -np.inf
 
 
 @kernel
-def _ascend(held: np.ndarray, entries: np.ndarray, keys: np.ndarray, gradients: np.ndarray) -> int:
+def ascend_keys(held: np.ndarray, entries: np.ndarray, keys: np.ndarray, gradients: np.ndarray) -> int:
     """Returns how many keys were new to a map."""
     added = 0
     for index in range(len(keys)):

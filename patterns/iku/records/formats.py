@@ -50,7 +50,7 @@ def refusal(fault: IkuError) -> Callable[[str], Game]:
 
 def _parsers(member: Member, *, promised: bool) -> Iterator[Callable[[str], Game]]:
     try:
-        texts = decode(member.stream)
+        texts = decode(member.stream, lambda block: format_of(block.decode("latin-1")) != "ishi")
         head = next(texts, "")
         opens_as_record = ishi.OPENING.match(head) or sgf_syntax.START.match(head.lstrip())
         found = format_of(head) if promised or opens_as_record or member.suffix in ishi.SUFFIXES else None

@@ -10,16 +10,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 import iku
 from iku.errors import IkuError
 from iku.models.checkpoint import write_checkpoint
+from iku.models.preference import HashModel, MapModel, PatternModel
 from iku.records.collection import Tally, read_games
 from iku.records.selection import Selection
 from iku.runner.running import interrupts_held
+from iku.study.batches import study_batch, warm_up
 from iku.study.committee import Committee
 from iku.study.evaluation import lessons_of, warmed_up
 from iku.study.held_out import HeldOut
@@ -33,6 +35,7 @@ from iku.views.figures import counted
 
 ROUND_GAMES = 16
 """For each thread."""
+_BATCH_GAMES, _ROUND_BATCHES = 16, 16
 # Several students see each other's scores as they stood when the round began, so their rounds are short.
 _SHARED_ROUND_GAMES = 2
 _SAVE_SECONDS = 3.0
@@ -103,6 +106,8 @@ class Study:
                 selection = replace(plan.selection, limit=None, exclude=())
                 self._held_out.add(lessons_of(read_games(plan.valid, selection=selection), selection.counted))
             lessons = warmed_up(lessons, self._committee.members)
+            if model := self._batched:
+                warm_up(model)
             started = time.perf_counter()
             try:
                 self._study_passes(lessons, threads)
@@ -205,32 +210,48 @@ class Study:
         """Study all the lessons, and yield after each round."""
         lessons, every = iter(lessons), self._plan.checkpoint_every
         size = self._plan.jobs * (ROUND_GAMES if len(self._committee.students) == 1 else _SHARED_ROUND_GAMES)
+        size = self._plan.jobs * _ROUND_BATCHES * _BATCH_GAMES if self._batched else size
         while self._round(itertools.islice(lessons, min(size, every - self._unsaved) if every else size), threads):
             if self._unsaved >= every if every else self._saves.due:
                 self._save()
             self._held_out.glance(self.games)
             yield
 
+    @property
+    def _batched(self) -> PatternModel | None:
+        """The model, where `study_batch` can do the whole of the work."""
+        model, *others = self._committee.members
+        # A subclass may study in a way of its own.
+        plain = type(model) in (HashModel, MapModel) and not others and not self._transcript
+        return cast(PatternModel, model) if plain else None
+
     def _round(self, lessons: Iterable[Lesson], threads: Executor) -> bool:
         """Returns whether there was anything to study. Ctrl-C lets the games under way finish, and drops the rest."""
-        committee, tasks = self._committee, list[tuple[Lesson, Future]]()
+        committee, tasks = self._committee, list[tuple[list[Lesson], Future]]()
         scores_first = len(committee.students) > 1 or (committee.shuffles and self._transcript)
         # More threads start on the first games while this one reads the next.
         if self._plan.jobs == 1 or scores_first:
             lessons = list(lessons)
         scores = list(threads.map(committee.score_members, lessons)) if scores_first else itertools.repeat(None)
+        batches = _batches(lessons, _BATCH_GAMES if self._batched else 1)
         try:
-            for lesson, known in zip(lessons, scores, strict=False):
+            for batch, known in zip(batches, scores, strict=False):
                 with interrupts_held():
-                    tasks.append((lesson, threads.submit(self._study_game, lesson, known)))
+                    tasks.append((batch, threads.submit(self._study_games, batch, known)))
             while wait([future for _, future in tasks], _WAKE_SECONDS).not_done:
                 pass
         finally:
             with interrupts_held():
                 begun = [task for task in reversed(tasks) if not task[1].cancel()][::-1]
                 wait([future for _, future in begun])
-                self._end_round([(lesson, future.result()) for lesson, future in begun], threads)
+                results = [pair for batch, future in begun for pair in zip(batch, future.result(), strict=True)]
+                self._end_round(results, threads)
         return bool(tasks)
+
+    def _study_games(self, batch: Sequence[Lesson], known: Sequence[np.ndarray] | None) -> list[_Scored | None]:
+        if model := self._batched:
+            return [(ranks, []) for ranks in study_batch(model, batch)]
+        return [self._study_game(lesson, known) for lesson in batch]
 
     def _study_game(self, lesson: Lesson, known: Sequence[np.ndarray] | None) -> _Scored | None:
         game, scores = lesson.game, self._committee.study(lesson, known)
@@ -253,11 +274,11 @@ class Study:
         self.games += len(results)
         self._unsaved += len(results)
         scored = [(lesson, *result) for lesson, result in results if result]
+        before = self._scoreboard.whole.totals[[0, 1 + ERROR, 1 + TOP1]]
         self._scoreboard.add([Ranked(*lesson, [ranks]) for lesson, ranks, _ in scored])
         if scored:
-            rows = np.concatenate([ranks[lesson.counted] for lesson, ranks, _ in scored])
             self._recent *= math.exp(-len(scored) / _RECENT_GAMES)
-            self._recent += len(rows), rows[:, ERROR].sum(), rows[:, TOP1].sum()
+            self._recent += self._scoreboard.whole.totals[[0, 1 + ERROR, 1 + TOP1]] - before
         if self._transcript:
             for lesson, _, opinions in scored:
                 self._transcript(lesson.game, opinions)
@@ -288,3 +309,9 @@ class Study:
         self._entry.update(iku=iku.__version__, sources=names, seed=plan.seed, jobs=plan.jobs)
         self._entry.update(games=self.games, positions=self._positions)
         self._entry.update({name: round(figures[name], 5) for name in FIGURES if math.isfinite(figures[name])})
+
+
+def _batches(lessons: Iterable[Lesson], size: int) -> Iterator[list[Lesson]]:
+    lessons = iter(lessons)
+    while batch := list(itertools.islice(lessons, size)):
+        yield batch

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, kernel
 from iku.compiled.machine import popcount
 from iku.compiled.vectors import lanes_above, lanes_equal, load
@@ -33,14 +34,14 @@ def rank_moves(game: Game, scores: np.ndarray, *, ranks_all: bool = False) -> np
     ranks = np.zeros((len(scores), LEGAL + 1))
     if not ranks_all:
         _count_legal(game.board(0).state, game.move_rows, ranks)
-    _rank(np.ascontiguousarray(scores, np.float32), game.move_rows, np.empty(PADDED_POINTS, np.float32), ranks)
+    rank_rows(np.ascontiguousarray(scores, np.float32), game.move_rows, np.empty(PADDED_POINTS, np.float32), ranks)
     return ranks
 
 
 @kernel
 def _count_legal(state: Record, moves: np.ndarray, ranks: np.ndarray) -> None:
     for move in range(len(moves)):
-        colour, cell = np.int64(moves[move, 0]), go.cell_of(state, moves[move, 1])
+        colour, cell = int64(moves[move, 0]), go.cell_of(state, moves[move, 1])
         legal = 0
         for point in range(state.points if cell else 0):
             legal += go.fault(state, go.cell_of(state, point), colour) == go.LEGAL
@@ -54,7 +55,7 @@ def _credit(places: int, above: int, level: int) -> float:
 
 
 @kernel
-def _rank(scores: np.ndarray, moves: np.ndarray, padded: np.ndarray, ranks: np.ndarray) -> None:
+def rank_rows(scores: np.ndarray, moves: np.ndarray, padded: np.ndarray, ranks: np.ndarray) -> None:
     points = scores.shape[1]
     for move in range(len(moves)):
         if moves[move, 1] < 0:
@@ -67,15 +68,15 @@ def _rank(scores: np.ndarray, moves: np.ndarray, padded: np.ndarray, ranks: np.n
             above += popcount(lanes_above(rivals, played))
             level += popcount(lanes_equal(rivals, played))
             ranked += popcount(lanes_above(rivals, np.float32(-np.inf)))
-        legal = max(ranked, np.int64(ranks[move, LEGAL]))
+        legal = max(ranked, int64(ranks[move, LEGAL]))
         ranks[move, LOG_LIKELIHOOD] = LEAST_LOG_LIKELIHOOD
         top = highest(padded, points)
         if ranked:
             ranks[move, CONFIDENCE] = 1 / exponentiate(padded, points, top)
         if played > -np.inf:
-            ranks[move, TOP1] = _credit(np.int64(1), above, level)
-            ranks[move, TOP5] = _credit(np.int64(5), above, level)
-            ranks[move, TOP10] = _credit(np.int64(10), above, level)
+            ranks[move, TOP1] = _credit(1, above, level)
+            ranks[move, TOP5] = _credit(5, above, level)
+            ranks[move, TOP10] = _credit(10, above, level)
             ranks[move, LOG_LIKELIHOOD] = max(played - top + math.log(ranks[move, CONFIDENCE]), LEAST_LOG_LIKELIHOOD)
         else:
             legal = max(legal, ranked + 1)

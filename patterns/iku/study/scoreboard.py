@@ -132,6 +132,7 @@ def _calibration(index: int, sums: GameSums) -> Report:
     return {
         "from": index / CALIBRATION_BINS,
         "to": (index + 1) / CALIBRATION_BINS,
+        "games": sums.games,
         "positions": sums.positions,
         "confidence": sums.mean(0).mean,
         "top1": sums.mean(1).mean,

@@ -97,8 +97,8 @@ def _draw_groups(axes: Axes, players: Sequence[Report], grouping: str) -> None:
     largest = f": the largest {len(shown)} of {len(groups):,}" if len(shown) < len(groups) else ""
     axes.set(title=f"By {grouping}{largest}", ylabel="Top-1", xlim=(-0.5, len(shown) - 0.5))
     names, crowded = [_label(groups[index]["group"], 20) for index in shown], len(shown) > 12
-    slant = {"rotation": 90 if crowded else 30, "ha": "center" if crowded else "right"}
-    axes.set_xticks(range(len(shown)), names, fontsize=min(9, 190 / len(shown)), **slant)
+    rotation, anchor = (90, "center") if crowded else (30, "right")
+    axes.set_xticks(range(len(shown)), names, fontsize=min(9, 190 / len(shown)), rotation=rotation, ha=anchor)
 
 
 def _draw_calibration(axes: Axes, players: Sequence[Report]) -> None:

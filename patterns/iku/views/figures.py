@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from iku.runner.table import format_table
 
 Report = Mapping[str, Any]
 TITLES = {"error": "Error", "top1": "Top-1", "top5": "Top-5", "top10": "Top-10", "log_likelihood": "Log-likelihood"}
+_ENDS = ("", "_LOW", "_HIGH")
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {symbol: "\\" + symbol for symbol in "&%$#_{}"}
@@ -69,7 +70,7 @@ def _calibration_tables(players: Sequence[Report]) -> list[Table]:
     rows = [
         [
             *[str(number)] * several,
-            f"{band['from'] * 100:.0f} to {band['to']:.0%}",
+            _band_name(band),
             f"{band['positions']:,}",
             f"{band['confidence']:.1%}",
             _cell("top1", band),
@@ -79,6 +80,10 @@ def _calibration_tables(players: Sequence[Report]) -> list[Table]:
     ]
     titles = [*["Player"] * several, "Probability", "Positions", "Expected", "Played"]
     return [Table("Calibration of the first choice", titles, rows, 1 + several)] if rows else []
+
+
+def _band_name(band: Report) -> str:
+    return f"{band['from'] * 100:.0f} to {band['to']:.0%}"
 
 
 def _number(name: str, value: float, signed: bool = False) -> str:
@@ -136,22 +141,22 @@ def _latex(text: str) -> str:
 
 
 def as_tsv(players: Sequence[Report]) -> str:
-    """A row for each player and group, with the numbers unrounded."""
-    ends = ("", "_LOW", "_HIGH")
-    titles = [name.upper() + end for name in TITLES for end in ends]
-    titles += [f"DIFFERENCE_{title}" for title in titles] if len(players) > 1 else []
-    rows = [
-        [report["player"], grouping, part.get("group", "all"), part["games"], part["positions"], *_numbers(part)]
-        for report in players
-        for grouping, parts in {"all": [report], **report.get("by", {})}.items()
-        for part in parts
-    ]
-    titles = ["PLAYER", "BY", "GROUP", "GAMES", "POSITIONS", *titles]
-    return format_table({"Command": "iku eval"}, titles, [row + [None] * (len(titles) - len(row)) for row in rows])
+    """A row for each player and group, and for each band of the calibration, with the numbers unrounded."""
+    figures = [name.upper() + end for name in TITLES for end in _ENDS]
+    titles = ["PLAYER", "BY", "GROUP", "GAMES", "POSITIONS", *figures, "CONFIDENCE"]
+    titles += [f"DIFFERENCE_{title}" for title in figures] if len(players) > 1 else []
+    rows = []
+    for report in players:
+        bands = [band | {"group": _band_name(band)} for band in report.get("calibration") or ()]
+        for grouping, parts in {"all": [report], **report.get("by", {}), "calibration": bands}.items():
+            rows += [{"GROUP": "all", **_cells(part), "PLAYER": report["player"], "BY": grouping} for part in parts]
+    return format_table({"Command": "iku eval"}, titles, [map(row.get, titles) for row in rows])
 
 
-def _numbers(report: Report) -> Iterator[float | None]:
-    for name in TITLES:
-        yield from (report[name], *(report["intervals"][name] or (None, None)))
-    if "difference" in report:
-        yield from _numbers(report["difference"])
+def _cells(part: Report) -> dict[str, Any]:
+    """By the title of their column."""
+    cells = {name.upper(): value for name, value in part.items()}
+    for name, interval in part["intervals"].items():
+        cells |= {name.upper() + end: value for end, value in zip(_ENDS[1:], interval or (), strict=False)}
+    differences = _cells(part["difference"]) if "difference" in part else {}
+    return cells | {f"DIFFERENCE_{title}": value for title, value in differences.items()}
