@@ -10,6 +10,7 @@ import pytest
 from mock_engines import wait_until
 from sgfmill import sgf, sgf_grammar
 
+from iku.models.catalogue import SHIPPED
 from iku.models.checkpoint import read_checkpoint
 from iku.records.collection import read_games
 from iku_cli.main import main
@@ -93,6 +94,16 @@ def test_from_leaves_the_parent_alone_and_can_be_repeated(iku):
     assert (len(child.studied), len(child.inherited), child.history[1]) == (2, 5, {"from": "parent"})
     assert len(child.history) == 4 and Path("parent").read_bytes() == before
     assert "did not start from" in iku("study model parent allgames --from child", 2)
+
+
+@pytest.mark.parametrize("parent", ["pro", "pro-fast"])
+def test_a_shipped_model_can_be_tuned_and_takes_each_game_once(iku, parent):
+    before, line = SHIPPED[parent].read_bytes(), f"study model mine allgames --from {parent} --jobs 2 --games"
+    first, _ = iku(f"{line} 3")
+    second, _ = iku(f"{line} 5")
+    assert (first["games"], second["games"], second["passed_over"]) == (3, 2, 3) and first["top1"] > 0.3
+    assert iku("eval model mine allgames --games 8")[0]["studied_games"] == 5
+    assert SHIPPED[parent].read_bytes() == before
 
 
 def test_each_member_of_a_meta_saves_its_own_file(iku):

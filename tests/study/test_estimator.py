@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import iku
-from iku.models.catalogue import KINDS
+from iku.study.estimator import KINDS
 from iku_cli.main import main
 
 SMALL = {"pattern": "nxn 1", "slots": 10_007}

@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from iku.errors import IkuError
 from iku.files import StrPath, locked
-from iku.models.catalogue import KINDS
 from iku.models.checkpoint import Checkpoint, write_checkpoint
 from iku.models.learner import Learner
 from iku.models.opening import ANY_KIND, open_model
@@ -27,6 +26,7 @@ from iku.study.loop import Plan, Study
 from iku.study.ranks import LEGAL, TOP1, rank_moves
 from iku.study.spool import Lesson
 
+KINDS = ("linear", "neural", "hash", "map")
 Games = StrPath | Iterable[Game | StrPath]
 
 

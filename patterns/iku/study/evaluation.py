@@ -93,7 +93,8 @@ class Evaluation:
     def warn_of_studied_games(self) -> None:
         for entrant, studied in zip(self.entrants, self._studied, strict=True):
             if studied:
-                name, share = entrant.player.name, f"{studied:,} of these {self.games:,} games"
+                name = entrant.player.name
+                share = f"{studied:,} of these {self.games:,} games" if self.games > 1 else "this game"
                 log.warning("`%s` has studied %s, so its figures are too good: score it on others", name, share)
 
     def _record(self, scored: _Scored, jobs: int) -> None:

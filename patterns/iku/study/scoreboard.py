@@ -129,12 +129,14 @@ def _with_intervals(estimates: dict[str, Estimate]) -> Report:
 
 
 def _calibration(index: int, sums: GameSums) -> Report:
+    played = sums.mean(1)
     return {
         "from": index / CALIBRATION_BINS,
         "to": (index + 1) / CALIBRATION_BINS,
         "games": sums.games,
         "positions": sums.positions,
         "confidence": sums.mean(0).mean,
-        "top1": sums.mean(1).mean,
-        "intervals": {"top1": _interval(sums.mean(1))},
+        "top1": played.mean,
+        # A few positions that all went one way show no spread, which is far from showing that there is none.
+        "intervals": {"top1": _interval(played) if 0 < played.mean < 1 else None},
     }
