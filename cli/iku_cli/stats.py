@@ -117,7 +117,10 @@ def run(arguments: argparse.Namespace) -> int | None:
     for name in COLLECTING if arguments.analyze else REPORTING:
         if getattr(arguments, name) and not arguments.config:
             raise IkuError(f"--{name.replace('_', '-')} {'has no use with' if arguments.analyze else 'needs'} -analyze")
-    return _analyze(arguments) if arguments.analyze else _collect(arguments)
+    if arguments.analyze:
+        return _analyze(arguments)
+    _collect(arguments)
+    return None
 
 
 def _apply_config(arguments: argparse.Namespace) -> None:

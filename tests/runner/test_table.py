@@ -116,6 +116,13 @@ def test_a_table_past_the_size_limit_is_refused(path, monkeypatch):
         read_table(path, titled="Move")
 
 
+def test_a_quoted_cell_may_hold_line_breaks(tmp_path):
+    (tmp_path / "t.csv").write_text('File,Move,note\na,1,"two ""big""\n\nlines"\na,2,"open\na,3,"open\n')
+    table = read_table(tmp_path / "t.csv", titled="Move")
+    assert table.column("note") == ['two "big"  lines', '"open', '"open']
+    assert table.lines == [2, 5, 6]
+
+
 def test_a_stray_quotation_mark_stays_in_its_cell(path):
     table = parse_table(b'#File\tMove\tx\na\t1\t"oh\na\t2\tno"\n', path, titled="Move")
     assert table.column("x") == ['"oh', 'no"']

@@ -8,7 +8,7 @@ import csv
 import logging
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 MAX_BYTES = 256 * 2**20
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 2_000_000, 500, 30_000_000
 MAX_HEADER_LINES = 1000
+MAX_CELL_LINES = 50
 SEPARATORS = "\t;,"
 # A cell that starts like this would be a formula or a quotation to a spreadsheet, or a comment to other readers.
 # It is written behind an apostrophe, as one would type it.
@@ -130,7 +131,7 @@ def parse_table(data: bytes, path: Path, *, titled: str) -> Table:
         raise IkuError(f"{path} has {len(titles):,} columns and {len(lines):,} lines; the limit is {limit}")
     header, notes = _read_header(lines[:start], separator)
     rows, numbers, width = [], [], len(titles)
-    for number, line in enumerate(lines[start + 1 :], start + 2):
+    for number, line in _join_broken_rows(lines, start + 1, separator, width):
         cells = _split(line, separator)
         if not any(cells) or line == "```":
             continue
@@ -180,6 +181,22 @@ def _split(line: str, separator: str) -> list[str]:
         except csv.Error:
             pass  # GoGui quotes nothing, so a stray quotation mark is part of its cell.
     return [cell.strip() for cell in line.split(separator)]
+
+
+def _join_broken_rows(lines: Sequence[str], index: int, separator: str, width: int) -> Iterator[tuple[int, str]]:
+    """The rows from an index on, with their line numbers. A line break inside a quoted cell becomes a space."""
+    opens, closes = (re.compile(form.format(separator)) for form in ('(^|{})"([^"]|"")*$', '([^"]|"")*"($|{})'))
+    while index < len(lines):
+        line, end = lines[index], index
+        if line.count('"') % 2 and opens.search(line):
+            later = range(index + 1, min(index + MAX_CELL_LINES, len(lines)))
+            end = next((i for i in later if lines[i].count('"') % 2), index)
+            # Two full rows are GoGui's, which quotes nothing.
+            if not closes.match(lines[end]) or min(lines[i].count(separator) for i in (index, end)) >= width - 1:
+                end = index
+            line = " ".join(lines[index : end + 1])
+        yield index + 1, line
+        index = end + 1
 
 
 def _find_titles(lines: Sequence[str], titled: str, path: Path) -> tuple[int, str]:

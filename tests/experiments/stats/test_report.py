@@ -34,6 +34,13 @@ def test_a_constant_column_has_no_error():
     assert (found.estimate.error, found.deviation) == (0, 0)
 
 
+def test_rows_of_totals_are_no_games(stats, write_table):
+    rows = [("mean", 1, 1), ("mean", 2, 0), ("Total", 3, 1), ("Average:", "", 0.5)]
+    found = stats("-analyze", write_table("a.dat", rows))["tables"][0]["columns"]["reg_genmove"]
+    assert (found["count"], found["games"], found["mean"]) == (2, 1, 0.5)
+    assert "line 5: the row 'Total' is left out" in stats.errors
+
+
 def test_differences_are_paired_on_shared_positions(stats, write_table):
     old = [[f"a/{game}", move, 100 * game + move] for game in range(3) for move in range(1, 6)]
     new = [[f"b\\{game}", move, 100 * game + move + game] for game in (2, 1, 0, 7) for move in (5, 4, 9)]
@@ -165,7 +172,7 @@ def test_a_page_of_someone_elses_is_not_replaced(stats, write_table):
     ("rows", "words", "cause"),
     [
         ([], "", "has no rows"),
-        ([["a", 1, 0], ["Total", "", 0]], "", "line 4: Move is ''"),
+        ([["a", 1, 0], ["units", "", 0]], "", "line 4: Move is ''"),
         ([["a", 1.5, 0]], "", "line 3: Move is '1.5'"),
         ([["", 1, 0]], "", "line 3: the row does not name its game"),
         ([["a", 1, 0], ["b", 1, 0], ["a", 1, 1]], "", "lines 3 and 5: a has move 1 twice"),

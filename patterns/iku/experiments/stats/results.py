@@ -21,6 +21,7 @@ MAX_TABLES = 12
 MAX_MOVE = 2**31 - 1
 # Squares of larger numbers could overflow when summed.
 MAX_VALUE = 1e100
+TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +123,7 @@ def read_results(paths: Sequence[Path | str], labels: Sequence[str] = ()) -> Res
         raise IkuError(f"{len(paths)} tables are too many for one report: the limit is {MAX_TABLES}")
     if labels and len(labels) != len(paths):
         raise IkuError(f"--labels gives {len(labels)} for {len(paths)} tables: give one each, between commas")
-    tables = [read_table(path, titled=MOVE) for path in paths]
+    tables = [_without_totals(read_table(path, titled=MOVE)) for path in paths]
     names: dict[str, int] = {}
     keys = [_position_keys(table, names) for table in tables]
     union = np.unique(np.concatenate(keys))
@@ -146,11 +147,20 @@ def read_results(paths: Sequence[Path | str], labels: Sequence[str] = ()) -> Res
 
 
 def _game_title(table: Table) -> str:
-    """`File` or `Game`; another task may have its own word, such as `Episode`, in the first column."""
-    index = next((i for i in map(table.find, (FILE, "Game")) if i is not None), 0)
+    """Another task may have its own word in the first column."""
+    index = next((i for i in map(table.find, (FILE, "Game", "Episode")) if i is not None), 0)
     if index == table.find(MOVE):
         raise IkuError(f"{table.path} does not name its games: put a column {FILE} before {MOVE}")
     return table.titles[index]
+
+
+def _without_totals(table: Table) -> Table:
+    """Rows that someone added at the foot to sum the columns up would pass for games of one position."""
+    names, end = table.column(_game_title(table)), len(table.rows)
+    while end and names[end - 1].lower().rstrip(":") in TOTALS and names.index(names[end - 1]) == end - 1:
+        end -= 1
+        log.warning("%s, line %d: the row %r is left out, as no game", table.path, table.lines[end], names[end])
+    return replace(table, rows=table.rows[:end], lines=table.lines[:end])
 
 
 def _result_titles(table: Table) -> list[str]:
