@@ -28,7 +28,7 @@ def pairs(rng: random.Random, elo: float, split: float, twinned: float) -> Itera
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bounds", nargs=2, type=float, default=(0, 50))
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, default=1000)
     arguments = parser.parse_args()
     rng, rows = random.Random(1), []
     for name, shares in KINDS.items():
