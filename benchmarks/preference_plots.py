@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 from iku.models.preference import HashModel, MapModel, PatternModel
 from iku.records.collection import Tally, read_games
+from iku.study.batches import study_batch
 from iku.study.evaluation import Entrant, Evaluation, lessons_of
 from iku.study.scoreboard import Report
 from iku.study.spool import Lesson
@@ -36,8 +37,8 @@ def learning_curve(
 ) -> Iterator[Report]:
     """The held-out figures after each number of games."""
     for start, stop in pairwise([0, *stops]):
-        for game, counted in lessons[start:stop]:
-            model.study_game(game, counted=counted)
+        for first in range(start, stop, 16):
+            study_batch(model, lessons[first : min(first + 16, stop)])
         evaluation = Evaluation([Entrant(model)])
         evaluation.run(test)
         yield evaluation.report()[0]
@@ -50,6 +51,7 @@ def cell(report: Report) -> str:
 def new_plot(title: str, x_label: str, x_scale: str) -> Axes:
     axes = Figure(figsize=(5.2, 3.3), layout="constrained").add_subplot()
     axes.set(title=title, xlabel=x_label, ylabel="Held-out error", xscale=x_scale)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
     return axes
 
 
