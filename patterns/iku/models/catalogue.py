@@ -13,6 +13,7 @@ KINDS = {
     "map": "iku.models.preference.MapModel",
     "linear": "iku.models.linear.LinearModel",
     "neural": "iku.models.neural.NeuralModel",
+    "urgency": "iku.playouts.player.PlayoutPlayer",
 }
 SHIPPED = {name: Path(__file__).parent / "weights" / f"{name}.h5" for name in ("pro", "pro-fast")}
 
