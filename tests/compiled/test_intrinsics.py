@@ -66,7 +66,8 @@ def test_bounds_checks_cover_a_vectors_last_lane():
 
 def test_vectors_equal_numpy_on_a_generic_cpu():
     command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "equal_numpy and not generic"]
-    done = subprocess.run(command, env=os.environ | {"NUMBA_CPU_NAME": "generic"}, capture_output=True, text=True)
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTEST_ADDOPTS": ""}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert "3 passed" in done.stdout, done.stdout
 
 
