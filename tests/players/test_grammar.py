@@ -24,7 +24,7 @@ def test_the_1991_committee_is_read_as_written():
         ("map 3x3 nofile", ("map", None, {"pattern": "3x3"})),
         ("hash nxn 2 7 ./pro", ("hash", "./pro", {"pattern": "nxn 2", "slots": 7})),
         ("linear 'my model' least=3", ("linear", "my model", {"least": 3})),
-        (r"neural C:\go\net.h5 width=32 reuse=1.5", ("neural", r"C:\go\net.h5", {"width": 32, "reuse": 1.5})),
+        (r"neural C:\go\net.h5 width=32 passes=2", ("neural", r"C:\go\net.h5", {"width": 32, "passes": 2})),
     ],
 )
 def test_a_model_knows_its_kind_file_and_settings(text, model):

@@ -43,7 +43,7 @@ _FLAT: dict[str, type] = {"method": str, "playouts": int, "prior": str, "candida
 PLAYERS = {
     "pro": Syntax((), _RANKING),
     "pro-fast": Syntax((), _RANKING),
-    "neural": Syntax(("FILE",), _RANKING | {"least": int, "width": int, "hidden": int, "blocks": int, "reuse": float}),
+    "neural": Syntax(("FILE",), _RANKING | {"least": int, "width": int, "hidden": int, "blocks": int, "passes": int}),
     "linear": Syntax(("FILE",), _RANKING | {"least": int}),
     "hash": Syntax(("PATTERN", "SIZE", "FILE"), _RANKING),
     "map": Syntax(("PATTERN", "FILE"), _RANKING),
