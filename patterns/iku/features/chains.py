@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.compiled.machine import leading_zeros
@@ -74,7 +75,7 @@ def update_chains(board: Record, chains: Record, cell: int, colour: int) -> None
     affected = grow(changed) & (own | enemy)
     while any_in(affected):
         stone = first(affected)
-        chain, liberties = stored(chains.members, np.int64(board.head[stone])), liberties_at(board, stone)
+        chain, liberties = stored(chains.members, int64(board.head[stone])), liberties_at(board, stone)
         affected &= ~chain
         chains.status[board.head[stone]] = min(liberties + 1, 6)
         one = one | chain if liberties == 1 else one & ~chain
@@ -93,8 +94,8 @@ def survey_chains(board: Record, chains: Record) -> None:
     urgent = grow(stored(chains.short, 1)) & empty_points(chains)
     waiting = stored(chains.short, 1) | stored(chains.short, 2)
     while any_in(waiting):
-        head = np.int64(board.head[first(waiting)])
-        chain, colour = stored(chains.members, head), np.int64(board.colour[head])
+        head = int64(board.head[first(waiting)])
+        chain, colour = stored(chains.members, head), int64(board.colour[head])
         waiting &= ~chain
         disturbed = any_in(stored(chains.depends_on, head) & stored(chains.changed, 0))
         if disturbed or chains.read_at[head] != chains.surveys - 1:

@@ -5,6 +5,7 @@ A hash is a vector with one lane for each of the 8 symmetries. The shape of leve
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.compiled.random import mix
@@ -134,7 +135,7 @@ def toggle_stone(rings: Record, cell: int, colour: int, move_number: int) -> Non
 @inner
 def opening_rings(board: Record, rings: Record, point: int, colour: int, stones: np.ndarray) -> int:
     """Hash the windows of OPENING_REACH round a point, given the cells of all stones. Returns their ring index."""
-    cell, at = np.int64(board.cell[point]), ring_index(SCRATCH + point, colour)
+    cell, at = int64(board.cell[point]), ring_index(SCRATCH + point, colour)
     x, y = (cell & 31) - 1, (cell >> 5) - MARGIN
     edges = ((-1 - x, 0 * y), (board.side - x, 0 * y), (0 * x, -1 - y), (0 * x, board.side - y))
     for level in range(len(OPENING_REACH)):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.features.chains import CHAINS, clear_chains, update_chains
@@ -34,7 +35,7 @@ def start_game(tracker: Record, setup: np.ndarray) -> None:
     tracker.moves = tracker.last_colour = 0
     tracker.setup_stones, tracker.ko_at = len(setup), NEVER
     for i in range(len(setup)):
-        colour, cell = np.int64(setup[i, 0]), cell_of(board, setup[i, 1])
+        colour, cell = int64(setup[i, 0]), cell_of(board, setup[i, 1])
         add_stone(board, cell, colour)
         update_chains(board, tracker.chains, cell, colour)
         toggle_stone(tracker.rings, cell, colour, NEVER)

@@ -19,6 +19,7 @@ from iku.models.cascade.shapes import CLASS_PLAYS
 from iku.models.cascade.walks import KINDS
 from iku.models.cascade.weights import Weights
 from iku.models.learner import Learner
+from iku.models.reasons import explain
 from iku.records.game import Game
 from iku.rules import go
 from iku.rules.board import Board, move_rows
@@ -27,7 +28,7 @@ from iku.rules.moves import PASS, Colour
 LEAST_CHOICES = (2, 3, 4, 6, 8, 12, 16)
 SHAPE_RATE, SMALL_RATE = 0.1, 0.1
 INHERITED_LEAST = 32
-"""A game that was studied before has planted its own rare shapes, so it is studied again without those rarer than this."""
+"""A game studied before has planted its own rare shapes, so it is studied again without those rarer than this."""
 _NO_OTHERS = np.zeros((0, 0), np.float32)
 
 
@@ -83,9 +84,6 @@ class LinearModel(Learner):
         model.weights = self.weights.compacted(self.least)
         return model
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.restore, (self.settings, self.components())
-
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         colour = board.mover(colour)
         scores = self._score(self._follow(board), move_rows([(colour, PASS)]), board.komi)[0]
@@ -130,7 +128,9 @@ class LinearModel(Learner):
         return scores
 
     def _reasons(self, board: Board, colour: Colour, point: int) -> list[str]:
-        return []
+        ranking = self._follow(board)
+        scores = self._score(ranking, move_rows([(colour, PASS)]), board.komi)[0]
+        return explain(ranking, self.weights, colour, scores, point)
 
     def _begin_game(self, game: Game, least: int) -> Record:
         if game.kind != Board.kind:

@@ -11,7 +11,7 @@ import numpy as np
 from iku.errors import IkuError, IllegalMove
 from iku.records import hex
 from iku.rules import go
-from iku.rules.board import Board, as_moves, check_size, move_rows
+from iku.rules.board import Board, as_moves, check_size, checked_rows, move_rows
 from iku.rules.moves import BLACK, DEFAULT_KOMI, MAX_MOVES, PASS, SWAP_SIDES, WHITE, Colour, Move, point_name
 from iku.rules.symmetry import point_images, transform_rows
 
@@ -60,7 +60,7 @@ class Game:
             raise IkuError(f"{self.first!r} cannot move first: use BLACK or WHITE")
         object.__setattr__(self, "size", int(self.size))
         for name, lowest in (("setup_rows", 0), ("move_rows", PASS if self.kind == "go" else SWAP_SIDES)):
-            object.__setattr__(self, name, _checked_rows(name, getattr(self, name), lowest, self.size**2 - 1))
+            object.__setattr__(self, name, checked_rows(name, getattr(self, name), lowest, self.size**2 - 1))
         if len(self.move_rows) > MAX_MOVES:
             raise IkuError(f"a game holds at most {MAX_MOVES:,} moves")
         played, fault = legal_length(self.kind, self.size, self.setup_rows, self.move_rows)
@@ -152,20 +152,3 @@ def _point_codes(kind: str, size: int) -> np.ndarray:
     # The special moves come last, where their negative numbers index them.
     images = point_images(size) if kind == "go" else hex.cell_images(size)
     return np.hstack([images, np.tile(np.arange(SWAP_SIDES, 0), (len(images), 1))]).astype(np.int16) * 4
-
-
-def _checked_rows(name: str, given: np.ndarray, lowest: int, highest: int) -> np.ndarray:
-    try:
-        rows = np.asarray(given)
-    except ValueError:
-        raise IkuError(f"{name} must be rows of equal length: (colour, point)") from None
-    if not rows.size:
-        return move_rows([])
-    if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
-        raise IkuError(f"{name} must be rows of two whole numbers: (colour, point)")
-    colours, points = rows[:, 0], rows[:, 1]
-    if colours.min() < 1 or colours.max() > 2:
-        raise IkuError(f"{name} holds a colour that is neither BLACK (1) nor WHITE (2)")
-    if points.min() < lowest or points.max() > highest:
-        raise IkuError(f"{name} holds a point outside {lowest} to {highest}")
-    return move_rows(rows)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import inline
 from iku.compiled.machine import trailing_zeros
 from iku.compiled.vectors import Vector, count_bits, lane, lanes_unequal, load, slide, splat, total
@@ -29,7 +30,7 @@ def stored(sets: np.ndarray, index: int) -> Vector:
 @inline
 def holds(rows: np.ndarray, cell: int) -> int:
     """1 if a stored set holds a cell, else 0."""
-    return np.int64(rows[cell >> 5]) >> (cell & 31) & 1
+    return int64(rows[cell >> 5]) >> (cell & 31) & 1
 
 
 @inline
@@ -39,7 +40,7 @@ def any_in(cells: Vector) -> bool:
 
 @inline
 def count(cells: Vector) -> int:
-    return np.int64(total(count_bits(cells)))
+    return int64(total(count_bits(cells)))
 
 
 @inline

@@ -34,6 +34,23 @@ def move_rows(moves: Iterable[tuple[int, int]] | np.ndarray) -> np.ndarray:
     return np.array(moves if isinstance(moves, np.ndarray) else list(moves), np.int16, order="C").reshape(-1, 2)
 
 
+def checked_rows(name: str, given: np.ndarray, lowest: int, highest: int) -> np.ndarray:
+    try:
+        rows = np.asarray(given)
+    except ValueError:
+        raise IkuError(f"{name} must be rows of equal length: (colour, point)") from None
+    if not rows.size:
+        return move_rows([])
+    if rows.shape[1:] != (2,) or rows.dtype.kind not in "iu":
+        raise IkuError(f"{name} must be rows of two whole numbers: (colour, point)")
+    colours, points = rows[:, 0], rows[:, 1]
+    if colours.min() < 1 or colours.max() > 2:
+        raise IkuError(f"{name} holds a colour that is neither BLACK (1) nor WHITE (2)")
+    if points.min() < lowest or points.max() > highest:
+        raise IkuError(f"{name} holds a point outside {lowest} to {highest}")
+    return move_rows(rows)
+
+
 def as_moves(rows: np.ndarray) -> tuple[Move, ...]:
     return tuple(Move(Colour(colour), point) for colour, point in rows.tolist())
 
@@ -146,10 +163,13 @@ class Board:
 
     def play(self, colour: Colour | str, point: int | str) -> None:
         """Play a stone or a pass. Raises IllegalMove, naming the cause, and then changes nothing."""
-        self.extend(move_rows([(self.mover(colour), self.point(point))]))
+        self._extend(move_rows([(self.mover(colour), self.point(point))]))
 
     def extend(self, rows: np.ndarray) -> None:
-        """Play `move_rows` whose colours and points are in range. Stops at an illegal one and raises IllegalMove."""
+        """Play rows of (colour, point). Stops at an illegal one and raises IllegalMove."""
+        self._extend(checked_rows("a list of moves", rows, PASS, self.size**2 - 1))
+
+    def _extend(self, rows: np.ndarray) -> None:
         if len(self.move_rows) + len(rows) > MAX_MOVES:
             raise IllegalMove(f"a game holds at most {MAX_MOVES:,} moves")
         hashes = np.empty(len(rows), np.uint64)
@@ -232,4 +252,4 @@ class Board:
         if len(self.setup_rows) and (stuck := go.set_up(self.state, self.setup_rows)) >= 0:
             raise IkuError(f"the set-up stone on {self.name(stuck)} has no liberty")
         self.move_rows, self._hashes = rows[:0], np.array([self.hash], np.uint64)
-        self.extend(rows)
+        self._extend(rows)

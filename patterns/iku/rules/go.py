@@ -8,6 +8,7 @@ import functools
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, copy_record, inline, inner, kernel, new_record
 from iku.compiled.random import hash_keys
 from iku.rules.moves import MAX_SIZE
@@ -149,7 +150,7 @@ def _capture(state: Record, head: int) -> None:
         state.hash ^= STONE_KEYS[state.colour[stone], stone]
         state.colour[stone] = EMPTY
         state.head[stone] = 0
-        _adjust_neighbours(state, stone, np.int64(1))
+        _adjust_neighbours(state, stone, int64(1))
         state.captured[state.captured_count] = stone
         state.captured_count += 1
         stone = state.next_stone[stone]
@@ -158,7 +159,7 @@ def _capture(state: Record, head: int) -> None:
 @inner
 def add_stone(state: Record, cell: int, colour: int) -> None:
     """Put a stone on an empty cell and capture nothing, as a set-up does."""
-    _adjust_neighbours(state, cell, np.int64(-1))
+    _adjust_neighbours(state, cell, int64(-1))
     state.colour[cell] = colour
     state.hash ^= STONE_KEYS[colour, cell]
     state.head[cell] = state.next_stone[cell] = cell
@@ -167,7 +168,7 @@ def add_stone(state: Record, cell: int, colour: int) -> None:
     for step in SIDES:
         state.liberties[cell] += state.colour[cell + step] == EMPTY
     for step in SIDES:
-        own, other = np.int64(state.head[cell]), np.int64(state.head[cell + step])
+        own, other = int64(state.head[cell]), int64(state.head[cell + step])
         if state.colour[cell + step] == colour and own != other:
             if state.stone_count[own] > state.stone_count[other]:
                 own, other = other, own
@@ -183,7 +184,7 @@ def play_assuming_legal(state: Record, cell: int, colour: int) -> None:
     add_stone(state, cell, colour)
     for step in SIDES:
         if state.colour[cell + step] == 3 - colour and liberties_at(state, cell + step) == 0:
-            _capture(state, np.int64(state.head[cell + step]))
+            _capture(state, int64(state.head[cell + step]))
     state.prisoners[colour] += state.captured_count
     if state.captured_count == 1 and state.stone_count[state.head[cell]] == 1 and liberties_at(state, cell) == 1:
         state.ko, state.ko_colour = state.captured[0], 3 - colour
@@ -192,14 +193,14 @@ def play_assuming_legal(state: Record, cell: int, colour: int) -> None:
 @inline
 def cell_of(state: Record, point: int) -> int:
     """The cell of a point, or 0 for a pass."""
-    return np.int64(state.cell[point]) if point >= 0 else 0  # type: ignore[return-value]
+    return int64(state.cell[point]) if point >= 0 else 0
 
 
 @kernel
 def set_up(state: Record, stones: np.ndarray) -> int:
     """Add rows of (colour, point) on distinct empty points. Returns a point left without liberties, or -1."""
     for i in range(len(stones)):
-        add_stone(state, cell_of(state, stones[i, 1]), np.int64(stones[i, 0]))
+        add_stone(state, cell_of(state, stones[i, 1]), int64(stones[i, 0]))
     for i in range(len(stones)):
         if liberties_at(state, cell_of(state, stones[i, 1])) == 0:
             return stones[i, 1]
@@ -213,7 +214,7 @@ def replay(state: Record, moves: np.ndarray, hashes: np.ndarray) -> tuple[int, i
     `hashes` receives the position's hash after each move.
     """
     for i in range(len(moves)):
-        colour, cell = np.int64(moves[i, 0]), cell_of(state, moves[i, 1])
+        colour, cell = int64(moves[i, 0]), cell_of(state, moves[i, 1])
         found = fault(state, cell, colour) if cell else LEGAL
         if found != LEGAL:
             return i, found

@@ -57,10 +57,10 @@ TOPICS = {
 CROSSES = 32
 TOPIC_OF = np.array([index for index, rows in enumerate(TOPICS.values()) for _ in rows])
 TABLE_BITS = 20
-_ROWS = [row for rows in TOPICS.values() for row in rows]
+CROSS_FACTS = [row for rows in TOPICS.values() for row in rows]
 _KEYS = (hash_keys(3, 5, CROSSES) | np.uint64(1)).astype(np.uint32)
 # Each cross's first fact, second fact and so on. Short rows are filled with a fact that is always 0.
-_first, _second, _third, _fourth = (permutation([(*row, *[f.FACTS] * 2)[i] for row in _ROWS]) for i in range(4))
+_first, _second, _third, _fourth = (permutation([(*row, *[f.FACTS] * 2)[i] for row in CROSS_FACTS]) for i in range(4))
 
 
 @inline

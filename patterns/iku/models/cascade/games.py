@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inner, kernel
 from iku.features.tracker import advance, start_game
 from iku.models.cascade.learning import apply_notes, is_full, note_position
@@ -54,7 +55,7 @@ def study_moves(
 ) -> None:
     """Score every position of a game, then learn from the counted moves, which must be stones."""
     for i in range(len(moves)):
-        colour, point = np.int64(moves[i, 0]), np.int64(moves[i, 1])
+        colour, point = int64(moves[i, 0]), int64(moves[i, 1])
         rank_moves(ranking, tables[0], tables[1], colour)
         write_scores(ranking, scores[i])
         if counted[i]:

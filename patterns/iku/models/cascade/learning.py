@@ -5,6 +5,7 @@ Threads share the weights without locks, on purpose: a lost update is as harmles
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.compiled.machine import prefetch
@@ -72,7 +73,7 @@ def _note_move(lesson: Record, ranking: Record, move: int, colour: int, gradient
     if listed >= 0:
         walked |= ranking.walked[listed]
         for cross in range(CROSSES):
-            prefetch(lesson.gradient, 2 * np.int64(ranking.crosses[listed, cross]))
+            prefetch(lesson.gradient, 2 * int64(ranking.crosses[listed, cross]))
     for i in range(DENSE):
         _note_small(lesson, dense_slot(ranking, i, cell), gradient)
     for kind in range(w.KINDS):
@@ -94,7 +95,7 @@ def note_position(lesson: Record, ranking: Record, played: int, colour: int) -> 
     """Note the gradient of a ranked position, where `played` is the point of a legal move."""
     best, total = best_score(ranking), np.float32(0)
     for move in range(ranking.moves):
-        lesson.shares[move] = exp_below(np.int64(best - ranking.score[move]))
+        lesson.shares[move] = exp_below(int64(best - ranking.score[move]))
         total += lesson.shares[move]
     # Systematic sampling: one draw a position picks an unlikely move for every SAMPLED_BELOW of their probability.
     owed, scale = next_uniform(lesson.random) * np.float32(SAMPLED_BELOW), np.float32(1) / total
@@ -136,7 +137,7 @@ def _count_shapes(lesson: Record, entries: np.ndarray, exact: np.ndarray, played
         shape.plays += 1
         if level >= lesson.played_depth[played]:
             _step(shape, gradient, gradient * gradient, lesson.shape_rate)
-        entries[slot] = pack_entry(key, np.float64(shape.weight), np.int64(shape.plays))
+        entries[slot] = pack_entry(key, np.float64(shape.weight), int64(shape.plays))
         if shape.plays == 1:
             return
 
@@ -146,7 +147,7 @@ def apply_notes(
     lesson: Record, entries: np.ndarray, exact: np.ndarray, small: np.ndarray, small_exact: np.ndarray
 ) -> None:
     for i in range(lesson.touched_count):
-        slot, ahead = lesson.touched[i], np.int64(lesson.touched[i + _AHEAD])
+        slot, ahead = lesson.touched[i], int64(lesson.touched[i + _AHEAD])
         prefetch(small_exact, ahead)
         prefetch(lesson.gradient, 2 * ahead)
         _step(small_exact[slot], lesson.gradient[slot, 0], lesson.gradient[slot, 1], lesson.small_rate)
@@ -157,9 +158,7 @@ def apply_notes(
         prefetch(exact, lesson.step_slot[i + _AHEAD])
         prefetch(entries, lesson.step_slot[i + _AHEAD])
         _step(exact[slot], gradient, gradient * gradient, lesson.shape_rate)
-        entries[slot] = pack_entry(
-            np.int64(entries[slot]) >> 14, np.float64(exact[slot].weight), np.int64(exact[slot].plays)
-        )
+        entries[slot] = pack_entry(int64(entries[slot]) >> 14, np.float64(exact[slot].weight), int64(exact[slot].plays))
     for played in range(lesson.played):
         for level in range(LEVELS):
             prefetch(entries, bucket_of(entries, lesson.played_keys[played + 1, level]))

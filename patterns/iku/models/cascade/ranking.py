@@ -6,6 +6,7 @@ Moves are chosen by score alone, never by board order, so the result has the boa
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.compiled.machine import popcount, prefetch, trailing_zeros
@@ -26,8 +27,16 @@ OPENING_STONES, OPENING_DEPTH = 32, 8
 """The opening walk is for boards with at most so many stones, and moves whose own shape is known so far out."""
 FOLLOW_REACH = 8
 # The small weights: the crosses' table, then five dense ones.
-DENSE = 5
+DENSE_FACTS = (
+    (f.PLACE, f.PHASE),
+    (f.LAST, f.SECOND_LAST),
+    (f.AGE_MIDDLE, f.PHASE, f.RIVAL_WEIGHT),
+    (f.NEAR, f.PHASE, f.GROUND),
+    (f.NEAR, f.AGE_MIDDLE, f.SHAPE),
+)
+DENSE = len(DENSE_FACTS)
 _DENSE_START, _DENSE_SIZE = 1 << TABLE_BITS, 4096
+DENSE_STARTS = _DENSE_START + _DENSE_SIZE * np.arange(DENSE)
 SMALL_WEIGHTS = _DENSE_START + DENSE * _DENSE_SIZE
 # Feature groups that can be switched off, to measure what each adds.
 GROUPS = ("shapes", "replies", "history", "tactics", "age", "groups", "opening")
@@ -85,7 +94,7 @@ def _weight_classes(ranking: Record, colour: int, cell: int) -> Vector:
 
 @inline
 def dense_slot(ranking: Record, feature: int, cell: int) -> int:
-    return _DENSE_START + feature * _DENSE_SIZE + np.int64(ranking.dense[feature, cell])
+    return _DENSE_START + feature * _DENSE_SIZE + int64(ranking.dense[feature, cell])
 
 
 @inner
@@ -103,7 +112,7 @@ def _refresh_shapes(ranking: Record, entries: np.ndarray) -> None:
         stale = load(rings.stale_from, row * STRIDE, STRIDE)
         for side in range(2 * (ranking.without & SHAPES == 0)):
             depths = least(convert(load(walks.depth, w.walk_id(side, row * STRIDE, 0), STRIDE), np.int16), r.LEVELS - 1)
-            columns = ~lanes_above(stale, depths) & np.int64(lane(empty_points(chains), row))
+            columns = ~lanes_above(stale, depths) & int64(lane(empty_points(chains), row))
             while columns:
                 cell = (row * STRIDE + trailing_zeros(columns)) & 1023
                 columns &= columns - 1
@@ -115,7 +124,7 @@ def _refresh_shapes(ranking: Record, entries: np.ndarray) -> None:
     refreshed = walks.active_count
     w.run_walks(walks, rings, entries)
     for i in range(refreshed):
-        walk = np.int64(ranking.refreshed[i])
+        walk = int64(ranking.refreshed[i])
         ranking.shape_weight[walk // w.PER_KIND, walk % w.PER_KIND] = w.walk_weight(walks, walk)
         ranking.shape_class[walk // w.PER_KIND, walk % w.PER_KIND] = w.walk_class(walks, walk)
 
@@ -161,10 +170,10 @@ def _index_dense(ranking: Record, colour: int) -> None:
 def _first_stage(ranking: Record, small: np.ndarray, colour: int) -> None:
     side, weights, moves = ranking.tracker.board.side, ranking.shape_weight[colour - 1], 0
     for row in range(MARGIN, MARGIN + side):
-        columns, to_point = np.int64(ranking.legal[row]), (row - MARGIN) * side - row * STRIDE - 1
+        columns, to_point = int64(ranking.legal[row]), (row - MARGIN) * side - row * STRIDE - 1
         while columns:
             cell, move = (row * STRIDE + trailing_zeros(columns)) & 1023, moves & 1023
-            score = np.int64(weights[cell])
+            score = int64(weights[cell])
             for feature in range(DENSE):
                 score += small[dense_slot(ranking, feature, cell)]
             ranking.cell[move], ranking.point[move], ranking.score[move] = cell, cell + to_point, score
@@ -217,7 +226,7 @@ def _list_opening_stones(ranking: Record) -> None:
 def _begin_walks(ranking: Record, listed: int, colour: int) -> None:
     """Queue a shortlisted move's further walks."""
     tracker, rings, walks, move = ranking.tracker, ranking.tracker.rings, ranking.walks, ranking.listed[listed]
-    cell, ring = np.int64(ranking.cell[move]), r.ring_index(ranking.point[move], colour)
+    cell, ring = int64(ranking.cell[move]), r.ring_index(ranking.point[move], colour)
     own_walk, last = w.walk_id(colour - 1, cell, listed), recent_move(tracker, colour, 0)
     marks = load(walks.marks, own_walk * 8, 8) if ranking.without & SHAPES == 0 else _own_marks(ranking, cell)
     _hash_small_shapes(ranking.facts[listed], rings, marks, ring)
@@ -252,7 +261,7 @@ def _hash_small_shapes(facts: np.ndarray, rings: Record, marks: Vector, ring: in
 def _cross(ranking: Record, small: np.ndarray, listed: int, colour: int) -> None:
     """Add a shortlisted move's walks to its score, and find its crosses."""
     move, facts = ranking.listed[listed], ranking.facts[listed]
-    cell = np.int64(ranking.cell[move])
+    cell = int64(ranking.cell[move])
     f.move_facts(ranking.tracker, ranking.survey, cell, colour, facts)
     facts[f.SHAPE] = ranking.shape_class[colour - 1, cell]
     facts[f.OWN_WEIGHT] = lane(_weight_classes(ranking, colour, cell), 0)

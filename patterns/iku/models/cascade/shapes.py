@@ -6,6 +6,7 @@ recovered and the table can grow or shrink. An entry is `check << 14 | weight <<
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import inline, inner, kernel
 from iku.compiled.machine import compare_and_swap, trailing_zeros
 from iku.compiled.vectors import lanes_equal, load
@@ -25,7 +26,7 @@ _CHECK_MASK = (1 << CHECK_BITS) - 1
 
 @inline
 def short_key(key: np.uint64) -> int:
-    return np.int64(key >> np.uint64(64 - KEY_BITS))
+    return int64(key >> np.uint64(64 - KEY_BITS))
 
 
 @inline
@@ -70,7 +71,7 @@ def claim(entries: np.ndarray, exact: np.ndarray, key: int) -> int:
     bucket, entry = bucket_of(entries, key), (key & _CHECK_MASK) << 14 | 1
     for probe in range(2 * BUCKET):
         slot = bucket + (probe if probe < BUCKET else (key + probe) % BUCKET)
-        old = np.int64(entries[slot])
+        old = int64(entries[slot])
         if old & 15 == probe // BUCKET and compare_and_swap(entries, slot, old, entry) == old:
             exact[slot].weight = exact[slot].squares = exact[slot].plays = 0
             return slot
@@ -85,5 +86,5 @@ def fill_table(entries: np.ndarray, exact: np.ndarray, keys: np.ndarray, shapes:
         free = lanes_equal(load(entries, bucket, BUCKET), 0)
         if free and shape.plays:
             slot = bucket + trailing_zeros(free)
-            entries[slot] = pack_entry(keys[i], np.float64(shape.weight), np.int64(shape.plays))
+            entries[slot] = pack_entry(keys[i], np.float64(shape.weight), int64(shape.plays))
             exact[slot].weight, exact[slot].squares, exact[slot].plays = shape.weight, shape.squares, shape.plays

@@ -5,6 +5,7 @@ Many walks advance together a level at a time, so that their cache misses overla
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.compiled.machine import prefetch
@@ -59,7 +60,7 @@ def walk_weight(walks: Record, walk: int) -> int:
 @inline
 def walk_class(walks: Record, walk: int) -> int:
     """Below 66: how far a walk came, and how often its last shape was played."""
-    depth = np.int64(walks.depth[walk])
+    depth = int64(walks.depth[walk])
     return depth * 6 + _COUNT_BAND[walks.sums[walk, depth] & 15]
 
 
@@ -80,8 +81,8 @@ def run_walks(walks: Record, rings: Record, entries: np.ndarray) -> None:
     active = walks.active_count
     while active:
         for i in range(active):
-            walk = np.int64(walks.active[i])
-            level = np.int64(walks.depth[walk])
+            walk = int64(walks.active[i])
+            level = int64(walks.depth[walk])
             hashes = load(walks.hashes, i * 8, 8) ^ load(rings.hashes, walks.ring[walk] + level * 16, 8)
             store(walks.hashes, i * 8, hashes)
             walks.keys[i] = level_key(hashes, walk, level)
@@ -89,8 +90,8 @@ def run_walks(walks: Record, rings: Record, entries: np.ndarray) -> None:
         going_on = 0
         for i in range(active):
             # Written without branches, so a walk that ends leaves rubbish one past its depth.
-            slot, walk = find(entries, walks.keys[i]), np.int64(walks.active[i])
-            entry, level = np.int64(entries[max(slot, 0)]) * (slot >= 0), np.int64(walks.depth[walk])
+            slot, walk = find(entries, walks.keys[i]), int64(walks.active[i])
+            entry, level = int64(entries[max(slot, 0)]) * (slot >= 0), int64(walks.depth[walk])
             found = entry & 15 >= walks.least_class
             walks.slots[walk, level], walks.depth[walk] = slot, level + found
             walks.sums[walk, level + 1] = (walks.sums[walk, level] & -16) + weight_of(entry) * 16 + (entry & 15)

@@ -48,12 +48,15 @@ class Weights:
         self._room -= added
         if self._room <= 0 and self.bits < MOST_BITS:
             if np.count_nonzero(self.entries) > _GROW_AT * self.entries.size:
-                slots = np.flatnonzero(self.entries)
-                self._fill(self.bits + 1, self._keys(slots), self.prepare_to_learn()[0][slots])
+                self.grow()
             self._room = self.entries.size // 8
 
+    def grow(self) -> None:
+        slots = np.flatnonzero(self.entries)
+        self._fill(self.bits + 1, self._keys(slots), self.prepare_to_learn()[0][slots])
+
     def compacted(self, least: int) -> "Weights":
-        """Rounded weights for play, in the smallest table: the shapes played `least` times or more, as far as they fit."""
+        """Rounded weights in the smallest table: the shapes played `least` times or more, as far as they fit."""
         slots = np.flatnonzero(self.plays >= least)
         slots = slots[np.argsort(-self.plays[slots].astype(np.int64), kind="stable")]
         shapes = np.zeros(slots.size, EXACT)

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from iku.compiled.kernels import Record, inner, kernel
+from iku.compiled.kernels import Record, kernel
 from iku.features.tracker import advance
 from iku.models.cascade.games import Tables, add_others
 from iku.models.cascade.learning import apply_notes, is_full, note_position
 from iku.models.cascade.ranking import rank_moves, write_scores
 from iku.models.network.inputs import write_row
-from iku.models.network.rows import HEADER
 
 Rows = tuple[Record, np.ndarray, np.ndarray]
 """A VIEW, a stream, and where each row starts in it. The last start is the stream's end."""
@@ -23,16 +22,7 @@ def encode_moves(ranking: Record, tables: Tables, moves: np.ndarray, scores: np.
             advance(ranking.tracker, moves[i - 1, 1], moves[i - 1, 0])
         rank_moves(ranking, tables[0], tables[1], moves[i, 0])
         write_scores(ranking, scores[i])
-        starts[i + 1] = write_row(view, ranking, tables[1], moves[i, 0], stream, starts[i])
-
-
-@inner
-def _label(stream: np.ndarray, start: int, point: int) -> None:
-    at = start + HEADER
-    for candidate in range(stream[start]):
-        if stream[at] == point:
-            stream[start + 1] = candidate
-        at += HEADER + stream[at + 2]
+        starts[i + 1] = write_row(view, ranking, tables[1], moves[i, 0], -1, stream, starts[i])
 
 
 @kernel
@@ -47,16 +37,16 @@ def study_moves(
     scores: np.ndarray,
     rows: Rows,
 ) -> None:
-    """`cascade.games.study_moves`, with a labelled row for each position, written before the game is learnt."""
+    """`cascade.games.study_moves`, with a labelled row for each counted move, written before the game is learnt."""
     view, stream, starts = rows
     for i in range(len(moves)):
         colour, point = moves[i, 0], moves[i, 1]
         rank_moves(ranking, tables[0], tables[1], colour)
         write_scores(ranking, scores[i])
-        add_others(ranking, others, i)
-        starts[i + 1] = write_row(view, ranking, tables[1], colour, stream, starts[i])
-        _label(stream, starts[i], point)
+        starts[i + 1] = starts[i]
         if counted[i]:
+            add_others(ranking, others, i)
+            starts[i + 1] = write_row(view, ranking, tables[1], colour, point, stream, starts[i])
             note_position(lesson, ranking, point, colour)
         advance(ranking.tracker, point, colour)
         if is_full(lesson) or i == len(moves) - 1:

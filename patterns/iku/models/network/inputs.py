@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
+from iku.compiled.random import next_uniform
 from iku.features import facts as f
 from iku.features.chains import TWO_LIBERTIES, status_at
 from iku.features.rings import offsets_within
@@ -18,6 +20,7 @@ from iku.rules.go import CELLS, MARGIN, STRIDE
 
 CANDIDATES, FEWEST_CANDIDATES, LEAST_LOG_PROBABILITY = 24, 4, -5.3
 """The best 24 moves are re-ranked, except those under 0.5%; the best 4 always."""
+_SAMPLED_BELOW = round(np.log(0.08) * QUANTA)
 
 
 def _turned(offsets: list[tuple[int, int]]) -> np.ndarray:
@@ -26,12 +29,13 @@ def _turned(offsets: list[tuple[int, int]]) -> np.ndarray:
     return np.array([[(x * sx, y * sy) for x, y in side] for side in (offsets, np.fliplr(offsets)) for sx, sy in signs])
 
 
-_NEAR, _WINDOW, _BESIDE = (len(offsets_within(reach)) for reach in (6, 11, 4))
+NEAR_CELLS, WINDOW_CELLS, BESIDE_CELLS = (len(offsets_within(reach)) for reach in (6, 11, 4))
 _STEPS = _turned(offsets_within(11)) @ np.array([1, STRIDE])
 _LATTICE = _turned(
-    [(x, y) for x in range(-12, 7, 3) for y in range(-12, 7, 3) if 6 <= max(abs(x), abs(y)) and x + y > -19]
+    [(x, y) for x in range(-12, 7, 3) for y in range(-12, 7, 3) if max(abs(x), abs(y)) >= 6 and x + y > -19]
 )
-_NEAR_CLASSES, _FAR_CLASSES, _PLAIN_CLASSES, _ZONE_CLASSES = 51, 17, 16, 9
+LATTICE_CELLS = _LATTICE.shape[1]
+NEAR_CLASSES, FAR_CLASSES, PLAIN_CLASSES, ZONE_CLASSES = 51, 17, 16, 9
 # The facts that are embedded, each with its number of values.
 _FACTS = np.array(
     [
@@ -42,24 +46,24 @@ _FACTS = np.array(
     ]
 )  # fmt: skip
 _FACT_STARTS = np.cumsum(_FACTS[:, 1]) - _FACTS[:, 1]
-_LEVELS, _SUMMARIES, _SHAPES = 32, 14, 1024
+LEVELS, SUMMARIES, _SHAPES = 32, 14, 1024
 _SIZES = [
     _FACTS[:, 1].sum(),
-    _SUMMARIES * _LEVELS,
+    SUMMARIES * LEVELS,
     8 * 6 * 3,
     NO_GROUP + 1,
     _SHAPES,
     HISTORY * 15 * 15,
-    _NEAR * _NEAR_CLASSES,
-    (_WINDOW - _NEAR) * _FAR_CLASSES,
-    _LATTICE.shape[1] * _ZONE_CLASSES,
+    NEAR_CELLS * NEAR_CLASSES,
+    (WINDOW_CELLS - NEAR_CELLS) * FAR_CLASSES,
+    LATTICE_CELLS * ZONE_CLASSES,
     15 * 15,
-    _NEAR * _PLAIN_CLASSES,
-    _BESIDE * _PLAIN_CLASSES,
+    NEAR_CELLS * PLAIN_CLASSES,
+    BESIDE_CELLS * PLAIN_CLASSES,
 ]
 (
-    _AT_SUMMARY, _AT_THREAT, _AT_PRESSURE, _AT_SHAPE, _AT_HISTORY, _AT_NEAR, _AT_FAR, _AT_LATTICE,
-    _AT_FACING, _AT_FACING_MOVE, _AT_FACING_LAST, INPUTS,
+    AT_SUMMARY, AT_THREAT, AT_PRESSURE, AT_SHAPE, AT_HISTORY, AT_NEAR, AT_FAR, AT_LATTICE,
+    AT_FACING, AT_FACING_MOVE, AT_FACING_LAST, INPUTS,
 ) = np.cumsum(_SIZES).tolist()  # fmt: skip
 
 VIEW = record_type(
@@ -70,6 +74,7 @@ VIEW = record_type(
     ("zone", "i1", CELLS),
     ("parts", "i8", 8),
     ("komi", "f8"),
+    ("random", "u8", 1),
 )
 
 
@@ -90,17 +95,17 @@ def _offset_class(dx: int, dy: int, frame: int) -> int:
 
 @inline
 def _level(value: int) -> int:
-    return max(0, min(_LEVELS - 1, value))
+    return max(0, min(LEVELS - 1, value))
 
 
 @inner
 def _classify_cells(view: Record, ranking: Record, colour: int, norm: int) -> None:
     board = ranking.tracker.board
     view.near[:] = view.far[:] = view.zone[:] = 0
-    view.plain[:] = _PLAIN_CLASSES - 1
+    view.plain[:] = PLAIN_CLASSES - 1
     for point in range(board.points):
         cell = board.cell[point]
-        ground = np.int64(ranking.tracker.zones.ground[cell])
+        ground = int64(ranking.tracker.zones.ground[cell])
         owner, safety = field(ground, OWNER), field(ground, SAFETY)
         enemy = owner != colour
         if owner == 1 or owner == 2:
@@ -140,22 +145,22 @@ def _surroundings(view: Record, ranking: Record, cell: int, colour: int, out: np
     for back in range(HISTORY):
         move = recent_move(tracker, colour, back)
         dx, dy = (move & 31) - (cell & 31), (move >> 5) - (cell >> 5)
-        out[end] = _AT_HISTORY + back * 225 + _offset_class(dx, dy, frame)
+        out[end] = AT_HISTORY + back * 225 + _offset_class(dx, dy, frame)
         end += move != 0 and (back < 2 or max(abs(dx), abs(dy)) < 5)
-    end = _window(out, end, view.near, _STEPS[frame, :_NEAR], cell, _AT_NEAR, _NEAR_CLASSES)
-    end = _window(out, end, view.far, _STEPS[frame, _NEAR:], cell, _AT_FAR, _FAR_CLASSES)
+    end = _window(out, end, view.near, _STEPS[frame, :NEAR_CELLS], cell, AT_NEAR, NEAR_CLASSES)
+    end = _window(out, end, view.far, _STEPS[frame, NEAR_CELLS:], cell, AT_FAR, FAR_CLASSES)
     reach = 12 if progress(tracker) < 60 else 6
-    for i in range(_LATTICE.shape[1]):
+    for i in range(LATTICE_CELLS):
         dx, dy = _LATTICE[frame, i, 0], _LATTICE[frame, i, 1]
         if max(abs(dx), abs(dy)) <= reach and 0 <= x + dx < side and 0 <= y + dy < side:
             found = view.zone[cell + dy * STRIDE + dx]
-            out[end] = _AT_LATTICE + i * _ZONE_CLASSES + found
+            out[end] = AT_LATTICE + i * ZONE_CLASSES + found
             end += found != 0
     if last and max(abs(last_x), abs(last_y)) < 4:
         frame = _frame(last_x, last_y, out_x, out_y)
-        out[end] = _AT_FACING + _offset_class(last_x, last_y, frame)
-        end = _window(out, end + 1, view.plain, _STEPS[frame, :_NEAR], cell, _AT_FACING_MOVE, _PLAIN_CLASSES)
-        end = _window(out, end, view.plain, _STEPS[frame, :_BESIDE], last, _AT_FACING_LAST, _PLAIN_CLASSES)
+        out[end] = AT_FACING + _offset_class(last_x, last_y, frame)
+        end = _window(out, end + 1, view.plain, _STEPS[frame, :NEAR_CELLS], cell, AT_FACING_MOVE, PLAIN_CLASSES)
+        end = _window(out, end, view.plain, _STEPS[frame, :BESIDE_CELLS], last, AT_FACING_LAST, PLAIN_CLASSES)
     return end
 
 
@@ -168,9 +173,9 @@ def _summaries(
     for i in range(len(_FACTS)):
         out[end] = _FACT_STARTS[i] + facts[_FACTS[i, 0]]
         end += facts[_FACTS[i, 0]] != 0
-    out[end] = _AT_THREAT + (facts[f.LAST_STATUS] * 6 + facts[f.THREAT]) * 3 + facts[f.KO]
-    out[end + 1] = _AT_PRESSURE + facts[f.PRESSURE]
-    out[end + 2] = _AT_SHAPE + facts[f.INNER_SHAPE] % _SHAPES
+    out[end] = AT_THREAT + (facts[f.LAST_STATUS] * 6 + facts[f.THREAT]) * 3 + facts[f.KO]
+    out[end + 1] = AT_PRESSURE + facts[f.PRESSURE]
+    out[end + 2] = AT_SHAPE + facts[f.INNER_SHAPE] % _SHAPES
     parts[:] = 0
     for cross in range(CROSSES):
         parts[TOPIC_OF[cross]] += small[ranking.crosses[listed, cross]]
@@ -181,7 +186,7 @@ def _summaries(
     end += 3
     for part in range(len(parts)):
         level = _level((parts[part] + QUANTA // 8) // (QUANTA // 4) + 12)
-        out[end] = _AT_SUMMARY + part * _LEVELS + level
+        out[end] = AT_SUMMARY + part * LEVELS + level
         end += level != 12
     return end
 
@@ -201,8 +206,14 @@ def _bar(ranking: Record, best: int, norm: int) -> int:
 
 
 @inner
-def write_row(view: Record, ranking: Record, small: np.ndarray, colour: int, out: np.ndarray, start: int) -> int:
-    """Write a ranked position's row at `start`, without its played move, and return where the row ends."""
+def write_row(
+    view: Record, ranking: Record, small: np.ndarray, colour: int, played: int, out: np.ndarray, start: int
+) -> int:
+    """Write a ranked position's row at `start`, and return where it ends.
+
+    A row to learn from has a `played` point. It keeps that move and a sample of the unlikely ones, and raises their
+    priors to make up for it, which leaves the likelihood's optimum where it was (McFadden, 1978).
+    """
     best, total, local = best_score(ranking), 1e-9, 0.0
     for move in range(ranking.moves):
         total += exp_below(best - ranking.score[move])
@@ -211,13 +222,20 @@ def write_row(view: Record, ranking: Record, small: np.ndarray, colour: int, out
     _classify_cells(view, ranking, colour, norm)
     for listed in range(ranking.listed_count):
         local += exp_below(best - ranking.score[ranking.listed[listed]]) * (ranking.facts[listed, f.NEAR] < 3)
-    number = progress(ranking.tracker)
+    number, out[start + 1] = progress(ranking.tracker), -1
     komi = (view.komi > 2) + (view.komi > 5.2) + (view.komi > 6) + (view.komi > 7)
     for listed in range(ranking.listed_count):
         score, point = ranking.score[ranking.listed[listed]], ranking.point[ranking.listed[listed]]
         if score <= bar:
             continue
         rest -= exp_below(best - score)
+        prior = score - norm
+        if played >= 0 and prior < _SAMPLED_BELOW:
+            if point != played and next_uniform(view.random) > exp_below(_SAMPLED_BELOW - prior):
+                continue
+            prior = _SAMPLED_BELOW
+        if point == played:
+            out[start + 1] = count
         levels = (
             (norm - score) * 5 // QUANTA,
             (best - score) * 5 // QUANTA,
@@ -227,10 +245,10 @@ def write_row(view: Record, ranking: Record, small: np.ndarray, colour: int, out
             (komi * 2 + colour - 1) * 3 + (number > 30) + (number > 100),
         )
         for i in range(len(levels)):
-            out[end + HEADER + i] = _AT_SUMMARY + (8 + i) * _LEVELS + _level(levels[i])
+            out[end + HEADER + i] = AT_SUMMARY + (8 + i) * LEVELS + _level(levels[i])
         last = _summaries(view, ranking, small, listed, colour, out, end + HEADER + len(levels))
         last = _surroundings(view, ranking, ranking.tracker.board.cell[point], colour, out, last)
-        out[end], out[end + 1], out[end + 2] = point, score - norm, last - end - HEADER
+        out[end], out[end + 1], out[end + 2] = point, prior, last - end - HEADER
         end, count = last, count + 1
-    out[start], out[start + 1], out[start + 2] = count, -1, round(np.log(max(rest / total, 1e-6)) * QUANTA)
+    out[start], out[start + 2] = count, round(np.log(max(rest / total, 1e-6)) * QUANTA)
     return end

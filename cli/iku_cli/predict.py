@@ -1,0 +1,129 @@
+"""Show the likeliest moves in one position of a record, each with its probability and its reasons.
+
+FILE is a record, or one game of a collection, such as games.sgf#3. With --all it may be any GAMES: every position
+of every game then gives one line of JSON, with the probability of each point, row by row from the top left.
+"""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from iku.errors import IkuError
+from iku.players.spec import PlayerSpec
+from iku.rules.moves import parse_colour
+from iku_cli.options import add_option, add_options, whole_number
+from iku_cli.output import print_json
+
+if TYPE_CHECKING:
+    from iku.analysis import Analysis, Player
+    from iku.records.game import Game
+    from iku.rules.board import Board
+
+USAGE = 'FILE [--move N] [--player "PLAYER"] [options]'
+EXAMPLES = """
+iku predict game.sgf --move 60
+iku predict problem.sgf --colour white --player pro-fast
+iku predict games.zip --all > priors.jsonl
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the record")
+    add("--move", type=whole_number(1), metavar="N", help="the position before move N (default: after the last move)")
+    add("--colour", "--color", metavar="black|white", help="who is to move (default: as the record has it)")
+    add("--top", type=whole_number(1, 625), default=5, metavar="N", help="how many moves to list (default: 5)")
+    add("--all", action="store_true", help="stream every position's probabilities as JSON lines")
+    add_option(parser, "player", default=PlayerSpec("pro"))
+    add_options(parser, "json", "quiet")
+    add_option(parser, "seed", default=0)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not arguments.player.ranks:
+        raise IkuError(f"`{arguments.player}` only chooses a move: predict needs a player that ranks them, such as pro")
+    if arguments.all and (arguments.move or arguments.colour):
+        raise IkuError("--all covers every position as it was played: leave out --move and --colour")
+    if arguments.all:
+        _stream(arguments)
+    else:
+        _predict(arguments)
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from iku.records.collection import read_game
+
+    colour = arguments.colour and parse_colour(arguments.colour)
+    game = read_game(arguments.file)
+    moves = game.moves
+    number = arguments.move or len(moves) + 1
+    if number > len(moves) + 1:
+        cut = f", and was cut there ({game.cut})" if game.cut else ""
+        raise IkuError(f"{arguments.file} has {len(moves)} moves{cut}: --move can be 1 to {len(moves) + 1}")
+    board, played = game.board(number - 1), moves[number - 1] if number <= len(moves) else None
+    with arguments.player.build(seed=arguments.seed) as player:
+        analysis = player.analyse(board, colour or (played and played.colour))
+        result = {"size": board.size, "move_number": number, "colour": analysis.colour.letter, "player": player.name}
+        result["moves"] = [_entry(board, analysis, rank) for rank in range(min(arguments.top, len(analysis.points)))]
+        result["played"] = None
+        if played and played.colour == analysis.colour:
+            ranks = (analysis.points == played.point).nonzero()[0]
+            result["played"] = _entry(board, analysis, ranks[0]) if len(ranks) else {"move": board.name(played.point)}
+    if arguments.json:
+        print_json(result)
+    else:
+        _show(game, board, analysis, result)
+
+
+def _entry(board: "Board", analysis: "Analysis", rank: int) -> dict[str, Any]:
+    point = int(analysis.points[rank])
+    probability = None if analysis.probabilities is None else analysis.probabilities[rank]
+    return {"move": board.name(point), "rank": rank + 1, "probability": probability, "reasons": analysis.reasons(point)}
+
+
+def _show(game: "Game", board: "Board", analysis: "Analysis", result: dict[str, Any]) -> None:
+    import numpy as np
+    from rich.console import Console
+    from rich.table import Table
+
+    from iku.records.collection import printable
+    from iku.views.heat import LETTERS, heat_board
+
+    console = Console(highlight=False, markup=False, emoji=False)
+    colourful = console.color_system in ("256", "truecolor") and not console.no_color and not console.options.ascii_only
+    known = np.zeros(len(analysis.points)) if analysis.probabilities is None else analysis.probabilities
+    lettered = [point for point in analysis.points[: len(result["moves"])].tolist() if point >= 0][: len(LETTERS)]
+    names = [f"{game.info[key]} ({key[1]})" for key in ("PB", "PW") if game.info.get(key)]
+    turn = f"{analysis.colour.name.title()} to play move {result['move_number']}"
+    console.print(printable(": ".join(filter(None, [" against ".join(names), turn]))), soft_wrap=True)
+    console.print(heat_board(board, analysis.by_point(known, 0), lettered, colourful=colourful), soft_wrap=True)
+    table, played = Table.grid(padding=(0, 2)), result["played"]
+    for justify in ("left", "left", "right"):
+        table.add_column(justify=justify, no_wrap=True)
+    letters = {board.name(point): letter for point, letter in zip(lettered, LETTERS, strict=False)}
+    for entry in [*result["moves"], *([played] if played and played not in result["moves"] else [])]:
+        share = "" if entry.get("probability") is None else f"{entry['probability']:.1%}"
+        name = entry["move"] + " (played)" * (entry == played)
+        table.add_row(letters.get(entry["move"], ""), name, share, "; ".join(entry.get("reasons", [])))
+    console.print("", table if result["moves"] else "There is no legal move but a pass.")
+
+
+def _stream(arguments: argparse.Namespace) -> None:
+    import os
+
+    from iku.records.collection import read_game, read_games
+
+    is_one = "#" in arguments.file and not os.path.exists(arguments.file)
+    with arguments.player.build(seed=arguments.seed) as player:
+        if not player.probabilistic:
+            raise IkuError(f"`{arguments.player}` gives no probabilities: --all needs a model, such as pro")
+        for game in [read_game(arguments.file)] if is_one else read_games(arguments.file):
+            _stream_game(player, game)
+
+
+def _stream_game(player: "Player", game: "Game") -> None:
+    import json
+
+    priors = player.predict_game(game).reshape(len(game.move_rows), game.size**2).round(6)
+    for number, (move, row) in enumerate(zip(game.moves, priors, strict=True), 1):
+        line = {"game": game.source, "size": game.size, "move_number": number, "colour": move.colour.letter}
+        print(json.dumps(line | {"played": game.name(move.point), "priors": row.tolist()}, separators=(",", ":")))

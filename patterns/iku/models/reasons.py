@@ -1,0 +1,138 @@
+"""Reasons: the terms that lifted a move above the average legal move, in a Go player's words.
+
+A *cause* is something true of the move, such as a capture. Each term's lift is shared among the causes that its facts
+stand for. A cause is given as a reason only if its shares add up to a real gain.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from iku.compiled.kernels import Record
+from iku.features import facts as f
+from iku.features.chains import TWO_LIBERTIES
+from iku.features.rings import REACH
+from iku.models.cascade.ranking import FOLLOW_REACH
+from iku.models.cascade.shapes import QUANTA
+from iku.models.cascade.terms import TERM_FACTS, WALK_TERMS, score_terms, walk_ids
+from iku.models.cascade.weights import Weights
+from iku.rules.go import SIDES
+
+LEAST_LIFT, MOST_REASONS = 0.15, 4
+NETWORK = "suits the surrounding position"
+_WALK_PHRASES = (
+    "this shape was played {}",
+    "this shape was played {} in answer to the last move",
+    "this reply was played {}",
+    "this follow-up was played {}",
+    "this opening move was played {}",
+)
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_LINES = ("on the first line", "on the second line", "on the third line", "on the fourth line", "towards the centre")
+# Most crosses hold one of these, so they claim a term only when no other fact does.
+_CONTEXT = {f.NEAR, f.NEAR_OWN, f.LINE, f.INNER_SHAPE, f.MIDDLE_SHAPE, f.OWN_WEIGHT}
+_WEAK_BELOW, _WANTED_FROM, _ANSWER_REACH = 8, 9, REACH[6]
+Causes = Iterator[tuple[str, Sequence[int]]]
+"""Phrases, each with the facts that it stands for."""
+
+
+def explain(ranking: Record, weights: Weights, colour: int, scores: np.ndarray, point: int) -> list[str]:
+    """The reasons for a move in a ranked position, weightiest first. `scores` are the model's final ones."""
+    lifts = cause_lifts(ranking, weights, colour, scores, point)
+    return [phrase for phrase, lift in lifts.most_common(MOST_REASONS) if lift >= LEAST_LIFT]
+
+
+def cause_lifts(ranking: Record, weights: Weights, colour: int, scores: np.ndarray, point: int) -> Counter:
+    """Logits by phrase. A term that no cause stands for is left out."""
+    lifts: Counter = Counter()
+    for move in np.flatnonzero(ranking["point"][: ranking["moves"]] == point).tolist():
+        terms = score_terms(ranking, weights.small, colour)
+        lift, ids = terms[move] - terms.mean(axis=0), walk_ids(ranking, colour)[move]
+        shapes = [_shape_phrase(ranking, weights, *pair) for pair in zip(ids, _WALK_PHRASES, strict=True)]
+        phrases = {fact: phrase for phrase, facts in _causes(ranking, colour, move, shapes) for fact in facts}
+        for phrase, gain in zip(shapes, lift, strict=False):
+            lifts[phrase] += gain
+        for facts, gain in zip(TERM_FACTS, lift[WALK_TERMS:], strict=True):
+            claims = [fact for fact in facts if phrases.get(fact)]
+            claims = [fact for fact in claims if fact not in _CONTEXT] or claims
+            for fact in claims:
+                lifts[phrases[fact]] += gain / len(claims)
+        lifts[NETWORK] = scores[point] - ranking["score"][move] / QUANTA
+    del lifts[""]
+    return lifts
+
+
+def _shape_phrase(ranking: Record, weights: Weights, walk: int, phrase: str) -> str:
+    """It counts the plays of the widest shape whose own weight is a gain."""
+    walks = ranking["walks"]
+    depth = int(walks["depth"][walk]) if walk >= 0 else 0
+    gains = np.flatnonzero(np.diff(walks["sums"][walk, : depth + 1] >> 4) > 0)
+    return phrase.format(f"{weights.plays[walks['slots'][walk, gains[-1]]]:,} times") if len(gains) else ""
+
+
+def _stones(count: int) -> str:
+    return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} stone{'s' * (count != 1)}"
+
+
+def _causes(ranking: Record, colour: int, move: int, shapes: list[str]) -> Causes:
+    """Where two causes name one fact, the later has it."""
+    cell, survey = int(ranking["cell"][move]), ranking["survey"]
+    yield shapes[0], (f.SHAPE, f.INNER_SHAPE, f.MIDDLE_SHAPE, f.OWN_WEIGHT)
+    yield from zip(shapes[1:], ([f.ANSWER_SHAPE], [f.REPLY_SHAPE], [f.FOLLOW_SHAPE], [f.OPENING_SHAPE]), strict=True)
+    near, far = (int(digit) + 1 for digit in divmod(survey["place"][cell], 10))
+    place = f"the {near}-{far} point" if near > 2 and far < 6 else f"a move {_LINES[min(near, 5) - 1]}"
+    yield f"{place} is usual at this stage", (f.PLACE, f.LINE)
+    if survey["distance"][0, cell] <= _ANSWER_REACH:
+        yield "answers the last move", (f.LAST, f.NEAR, f.LAST_STATUS, f.THREAT, f.PRESSURE)
+    if survey["distance"][1, cell] <= FOLLOW_REACH:
+        yield "follows up the previous move", (f.SECOND_LAST, f.NEAR_OWN)
+    if survey["distance"][2:, cell].min() <= FOLLOW_REACH and survey["distance"][:2, cell].min() > FOLLOW_REACH:
+        yield "returns to a recent fight", (f.THIRD_LAST, f.FOURTH_LAST, f.AGE_INNER, f.AGE_MIDDLE, f.AGE_OUTER)
+    if survey["ground"][cell] < 16 and survey["ground"][cell] // 4 == 3:
+        yield "plays in an open area", [f.GROUND]
+    if (listed := ranking["listed_as"][move]) >= 0:
+        yield from _group_causes(ranking["facts"][listed])
+        yield from _tactical_causes(ranking["tracker"], ranking["facts"][listed], colour, cell)
+
+
+def _group_causes(facts: np.ndarray) -> Causes:
+    if facts[f.RIVAL_WEIGHT] >= _WANTED_FROM:
+        yield "takes a point that the opponent wants", [f.RIVAL_WEIGHT]
+    if facts[f.OWN_GROUP] < _WEAK_BELOW:
+        yield "helps a weak group", (f.OWN_GROUP, f.FIGHT, f.EYE_SPACE)
+    if facts[f.ENEMY_GROUP] < _WEAK_BELOW:
+        yield "presses on a weak group", [f.ENEMY_GROUP]
+    own_joins, rival_joins = divmod(facts[f.JOINS], 5)
+    if own_joins > 1 or rival_joins > 1:
+        yield "connects" if own_joins > 1 else "cuts", [f.JOINS]
+    own_weakest, rival_weakest = divmod(facts[f.WEAKEST], 8)
+    if own_weakest <= TWO_LIBERTIES and facts[f.LIBERTIES] > 2:
+        yield "gains liberties", (f.WEAKEST, f.LIBERTIES, f.MINE)
+    elif rival_weakest == TWO_LIBERTIES + 1:
+        yield "cuts a chain down to two liberties", [f.WEAKEST]
+
+
+def _tactical_causes(tracker: Record, facts: np.ndarray, colour: int, cell: int) -> Causes:
+    board, chains, rival = tracker["board"], tracker["chains"], 3 - colour
+    heads = np.unique(board["head"])[1:]
+    beside = np.isin(heads, board["head"][cell + np.array(SIDES)])
+    decided = (chains["deciding"][heads, cell >> 5] >> (cell & 31) & 1) > 0
+
+    def stones(owner: int, liberties: int, among: np.ndarray) -> int:
+        chosen = among & (board["colour"][heads] == owner) & (board["liberties"][heads] == liberties)
+        return int(board["stone_count"][heads[chosen]].sum())
+
+    if threatened := stones(colour, 2, decided):
+        yield f"keeps {_stones(threatened)} out of a ladder", [f.GUARD]
+    if ataried := stones(rival, 2, beside):
+        threat = ", a ko threat" if facts[f.KO] == 2 else ""
+        caught = stones(rival, 2, decided)
+        phrase = f"traps {_stones(caught)} with an atari" if caught else f"puts {_stones(ataried)} in atari"
+        yield phrase + threat, (f.ATARI, f.WEAKEST, f.THEIRS)
+    saved, taken = stones(colour, 1, decided), stones(rival, 1, beside)
+    if taken == 1 and facts[f.MINE] == 8:
+        yield "takes a ko", (f.TAKE, f.GUARD, f.KO, f.MINE, f.WEAKEST)
+    elif saved or taken:
+        deeds = [f"{verb} {_stones(count)}" for verb, count in (("captures", taken), ("saves", saved)) if count]
+        yield " and ".join(deeds), (f.TAKE, f.GUARD, f.MINE, f.THEIRS, f.WEAKEST, f.LIBERTIES)
