@@ -25,6 +25,11 @@ class Limit:
 
 
 NO_LIMIT = Limit()
+Reasons = Callable[[int], list[str]]
+
+
+def _no_reasons(point: int) -> list[str]:
+    return []
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,18 +54,18 @@ class Analysis:
     """How many the whole search ran."""
     ownership: np.ndarray | None = None
     """By point, not by move: from 1 where the game ends with Black owning it, to -1 for White."""
-    reasons: Callable[[int], list[str]] = field(default=lambda point: [], repr=False)
+    reasons: Reasons = field(default=_no_reasons, repr=False)
     """Why the move on a point scored as it did, in words, weightiest first."""
 
     @classmethod
-    def from_scores(cls, scores: np.ndarray, colour: Colour, *, probabilistic: bool = True) -> Self:
+    def from_scores(
+        cls, scores: np.ndarray, colour: Colour, *, probabilistic: bool = True, reasons: Reasons = _no_reasons
+    ) -> Self:
         """From one score a point, with -inf where no stone may be played."""
-        legal = np.flatnonzero(scores > -np.inf)
-        points = legal[np.argsort(-scores[legal], kind="stable")]
-        ranked = scores[points]
-        probabilities = softmax(ranked) if probabilistic else None
-        size = round(scores.size**0.5)
-        return cls(size=size, colour=colour, points=points, scores=ranked, probabilities=probabilities)
+        points = (-scores).argsort(kind="stable")[: np.count_nonzero(scores > -np.inf)]
+        ranked, size = scores[points], round(scores.size**0.5)
+        shares = softmax(ranked) if probabilistic else None
+        return cls(size=size, colour=colour, points=points, scores=ranked, probabilities=shares, reasons=reasons)
 
     def by_point(self, values: np.ndarray, fill: float) -> np.ndarray:
         """One of the parallel arrays, spread over the board's points."""

@@ -55,5 +55,9 @@ class Learner(Player):
         work may return None for some games of a large study.
         """
 
+    def work_done(self, share: float) -> float:
+        """The share of the study's work that is done, given the share of its games."""
+        return share
+
     def end_round(self, threads: Executor) -> None:
         """Do work that needs every `study_game` to have returned."""

@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from iku.analysis import NO_LIMIT, Analysis, Limit
-from iku.compiled.kernels import Record, new_record
+from iku.compiled.kernels import Record, aligned_zeros, new_record
 from iku.errors import IkuError
 from iku.models.cascade import games
 from iku.models.cascade.learning import LESSON
@@ -27,20 +26,36 @@ from iku.rules.moves import PASS, Colour
 
 LEAST_CHOICES = (2, 3, 4, 6, 8, 12, 16)
 SHAPE_RATE, SMALL_RATE = 0.1, 0.1
-INHERITED_LEAST = 32
-"""A game studied before has planted its own rare shapes, so it is studied again without those rarer than this."""
-_NO_OTHERS = np.zeros((0, 0), np.float32)
+INHERITED_LEAST, INHERITED_RATE = 32, 0.3
+"""A game studied before has planted its own rare shapes, so it is studied again without the rarer ones, and
+at this share of the rates."""
+_NO_OTHERS, _NO_MOVES = np.zeros((0, 0), np.float32), move_rows([])
+_TURNS = {colour: move_rows([(colour, PASS)]) for colour in Colour}
+
+
+class _Position(NamedTuple):
+    """A Board's arrays are never changed, so this stays true when the board moves on."""
+
+    size: int
+    komi: float
+    setup: np.ndarray
+    moves: np.ndarray
+    colour: Colour
 
 
 class Workspace(threading.local):
     """One thread's scratch memory, and the position that `ranking` holds."""
 
     holds: tuple[object, ...] = ()
-    played = move_rows([])
+    played = _NO_MOVES
 
     @cached_property
+    def held(self) -> np.ndarray:
+        return aligned_zeros(1, RANKING)
+
+    @property
     def ranking(self) -> Record:
-        return new_record(RANKING)
+        return self.held[0]
 
     @cached_property
     def lesson(self) -> Record:
@@ -85,12 +100,13 @@ class LinearModel(Learner):
         return model
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
-        colour = board.mover(colour)
-        scores = self._score(self._follow(board), move_rows([(colour, PASS)]), board.komi)[0]
-        return replace(Analysis.from_scores(scores, colour), reasons=partial(self._reasons, board.copy(), colour))
+        position = _Position(board.size, board.komi, board.setup_rows, board.move_rows, board.mover(colour))
+        reasons = partial(self._reasons, position)
+        return Analysis.from_scores(self._score_position(position), position.colour, reasons=reasons)
 
     def score_game(self, game: Game) -> np.ndarray:
-        return self._score(self._begin_game(game, self.least), game.move_rows, game.komi_or_default)
+        self._begin_game(game, self.least)
+        return self._score(game.size, game.komi_or_default, _NO_MOVES, game.move_rows)
 
     def begin_study(self, *, positions: int | None, done: int, jobs: int, seed: int) -> None:
         self.weights.prepare_to_learn()
@@ -112,7 +128,8 @@ class LinearModel(Learner):
     ) -> tuple[Any, ...]:
         """What `games.study_moves` takes."""
         ranking, lesson = self._begin_game(game, INHERITED_LEAST if inherited else self.least), self._workspace.lesson
-        lesson["shape_rate"], lesson["small_rate"], lesson["counts_shapes"] = SHAPE_RATE, SMALL_RATE, not inherited
+        share, lesson["counts_shapes"] = INHERITED_RATE if inherited else 1, not inherited
+        lesson["shape_rate"], lesson["small_rate"] = SHAPE_RATE * share, SMALL_RATE * share
         lesson["random"] = (game.fingerprint + self._seed) % 2**64
         counted = counted & (game.move_rows[:, 1] >= 0)
         others = _NO_OTHERS if others is None else np.ascontiguousarray(others, np.float32)
@@ -122,15 +139,28 @@ class LinearModel(Learner):
             exact = self.weights.prepare_to_learn()
         return ranking, lesson, self.weights.tables, exact, game.move_rows, counted, others, scores
 
-    def _score(self, ranking: Record, moves: np.ndarray, komi: float) -> np.ndarray:
-        scores = np.empty((len(moves), ranking["tracker"]["board"]["points"]), np.float32)
-        games.score_moves(ranking, self.weights.tables, moves, scores)
+    def _score(self, size: int, komi: float, played: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """`games.score_moves`, on this thread's ranking."""
+        scores = np.empty((len(moves), size**2), np.float32)
+        games.score_moves(self._workspace.held, self.weights.tables, played, moves, scores)
         return scores
 
-    def _reasons(self, board: Board, colour: Colour, point: int) -> list[str]:
-        ranking = self._follow(board)
-        scores = self._score(ranking, move_rows([(colour, PASS)]), board.komi)[0]
-        return explain(ranking, self.weights, colour, scores, point)
+    def _score_position(self, position: _Position) -> np.ndarray:
+        """A position that continues the last one asked on this thread costs only its newest moves."""
+        workspace, moves = self._workspace, position.moves
+        # Cached walks hold weights, so they are good only until the model learns.
+        wanted, known = (position.size, position.setup.tobytes(), self._positions, self._checked), len(workspace.played)
+        if workspace.holds != wanted or moves[:known].tobytes() != workspace.played.tobytes():
+            self._begin(position.size, position.setup, self.least)
+            known = 0
+        workspace.holds = ()
+        scores = self._score(position.size, position.komi, moves[known:], _TURNS[position.colour])
+        workspace.holds, workspace.played = wanted, moves
+        return scores[0]
+
+    def _reasons(self, position: _Position, point: int) -> list[str]:
+        scores = self._score_position(position)
+        return explain(self._workspace.ranking, self.weights, position.colour, scores, point)
 
     def _begin_game(self, game: Game, least: int) -> Record:
         if game.kind != Board.kind:
@@ -147,17 +177,3 @@ class LinearModel(Learner):
             ranking["fact_mask"][list(GROUP_FACTS.get(group, ()))] = 0
         games.begin(ranking, setup)
         return ranking
-
-    def _follow(self, board: Board) -> Record:
-        """This thread's ranking, brought to a board: by its newest moves alone if it continues the last one asked."""
-        workspace, moves = self._workspace, board.move_rows
-        # Cached walks hold weights, so they are good only until the model learns.
-        wanted = (board.size, board.setup_rows.tobytes(), self._positions, self._checked)
-        known = len(workspace.played)
-        if workspace.holds != wanted or moves[:known].tobytes() != workspace.played.tobytes():
-            self._begin(board.size, board.setup_rows, self.least)
-            known = 0
-        workspace.holds = ()
-        games.follow(workspace.ranking, moves[known:])
-        workspace.holds, workspace.played = wanted, moves
-        return workspace.ranking

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from iku.compiled.kernels import Record, new_record
+from iku.compiled.kernels import new_record
 from iku.errors import IkuError
 from iku.models.cascade.weights import component
 from iku.models.linear import LinearModel, Workspace
@@ -34,13 +34,13 @@ _POSITIONS_A_PASS = 500_000
 
 class NetworkWorkspace(Workspace):
     def __init__(self, net: Arrays) -> None:
-        self.activations, self.view, self._stream = new_activations(net), new_record(VIEW), np.empty(0, np.int16)
+        self.activations, self.view, self.stream = new_activations(net), new_record(VIEW), np.empty(0, np.int16)
 
     def rows(self, positions: int, komi: float) -> games.Rows:
-        if len(self._stream) < positions * LONGEST_ROW:
-            self._stream = np.empty(positions * LONGEST_ROW, np.int16)
+        if len(self.stream) < positions * LONGEST_ROW:
+            self.stream = np.empty(positions * LONGEST_ROW, np.int16)
         self.view["komi"] = komi
-        return self.view, self._stream, np.zeros(positions + 1, np.int64)
+        return self.view, self.stream, np.zeros(positions + 1, np.int64)
 
 
 class NeuralModel(LinearModel):
@@ -135,9 +135,14 @@ class NeuralModel(LinearModel):
             for starts in self._replay.take(self._schedule.batch):
                 self._trainer.step(self._replay.arena, starts, self._schedule.advance(len(starts)), threads)
 
-    def _score(self, ranking: Record, moves: np.ndarray, komi: float) -> np.ndarray:
-        scores = np.empty((len(moves), ranking["tracker"]["board"]["points"]), np.float32)
+    def work_done(self, share: float) -> float:
+        """A row costs about as much to make as to learn from once, and most passes come late."""
+        passes = self._schedule.passes
+        return (share + passes * min(1 - self._schedule.rows_left / self._schedule.rows, 1)) / (1 + passes)
+
+    def _score(self, size: int, komi: float, played: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        scores = np.empty((len(moves), size**2), np.float32)
         _, stream, starts = rows = self._workspace.rows(len(moves), komi)
-        games.encode_moves(ranking, self.weights.tables, moves, scores, rows)
+        games.encode_moves(self._workspace.held, self.weights.tables, played, moves, scores, rows)
         rerank(self.net, self._workspace.activations, stream, starts[:-1], scores)
         return scores

@@ -204,7 +204,8 @@ class Study:
             start = len(positions) - len(spool) - self.games
             with self._meter(label) as meter:
                 for _ in self._rounds(spool.shuffled(self._plan.seed), threads):
-                    meter.update(start + self.games, len(positions), self._note())
+                    share = (start + self.games) / len(positions)
+                    meter.update(min(student.learner.work_done(share) for student in students), 1, self._note())
 
     def _rounds(self, lessons: Iterable[Lesson], threads: Executor) -> Iterator[None]:
         """Study all the lessons, and yield after each round."""

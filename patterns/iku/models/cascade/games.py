@@ -19,15 +19,20 @@ def begin(ranking: Record, setup: np.ndarray) -> None:
     start_game(ranking.tracker, setup)
 
 
-@kernel
+@inner
 def follow(ranking: Record, moves: np.ndarray) -> None:
     for i in range(len(moves)):
         advance(ranking.tracker, moves[i, 1], moves[i, 0])
 
 
 @kernel
-def score_moves(ranking: Record, tables: Tables, moves: np.ndarray, scores: np.ndarray) -> None:
-    """Score the position before each move. The last move is not played, and only its colour is read."""
+def score_moves(held: np.ndarray, tables: Tables, played: np.ndarray, moves: np.ndarray, scores: np.ndarray) -> None:
+    """Follow the `played` moves, then score the position before each of `moves`. The last is read only for its colour.
+
+    `held` is the array that holds the ranking: passing so large a record itself from Python takes 25 µs.
+    """
+    ranking = held[0]
+    follow(ranking, played)
     for i in range(len(moves)):
         if i:
             advance(ranking.tracker, moves[i - 1, 1], moves[i - 1, 0])

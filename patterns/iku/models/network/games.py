@@ -4,7 +4,7 @@ import numpy as np
 
 from iku.compiled.kernels import Record, kernel
 from iku.features.tracker import advance
-from iku.models.cascade.games import Tables, add_others
+from iku.models.cascade.games import Tables, add_others, follow
 from iku.models.cascade.learning import apply_notes, is_full, note_position
 from iku.models.cascade.ranking import rank_moves, write_scores
 from iku.models.network.inputs import write_row
@@ -14,9 +14,12 @@ Rows = tuple[Record, np.ndarray, np.ndarray]
 
 
 @kernel
-def encode_moves(ranking: Record, tables: Tables, moves: np.ndarray, scores: np.ndarray, rows: Rows) -> None:
+def encode_moves(
+    held: np.ndarray, tables: Tables, played: np.ndarray, moves: np.ndarray, scores: np.ndarray, rows: Rows
+) -> None:
     """`cascade.games.score_moves`, with a row for each position."""
-    view, stream, starts = rows
+    ranking, (view, stream, starts) = held[0], rows
+    follow(ranking, played)
     for i in range(len(moves)):
         if i:
             advance(ranking.tracker, moves[i - 1, 1], moves[i - 1, 0])

@@ -65,6 +65,7 @@ class Schedule:
     """The batch size, and the share of the peak rates, which falls in a straight line to 0 at the study's end."""
 
     batch: int
+    passes: int
     peak: float
     rows: int
     rows_left: int
@@ -75,7 +76,7 @@ class Schedule:
         rows = max(positions * passes, 1)
         batch = min(max(int(rows**0.5), 256), _MOST_BATCH)
         peak = (TUNED_STEPS / max(rows / batch, 100)) ** 0.25 * (batch / _MOST_BATCH) ** 0.5
-        return cls(batch, peak * (positions / max(positions + earlier, 1)) ** 0.5, rows, rows - done * passes)
+        return cls(batch, passes, peak * (positions / max(positions + earlier, 1)) ** 0.5, rows, rows - done * passes)
 
     def advance(self, rows: int) -> float:
         self.rows_left -= rows

@@ -1,0 +1,147 @@
+"""The figures of the linear and neural predictors. Each PART prints one table; accuracy is on test.sgf.
+
+    python benchmarks/predictors.py CORPUS PART...
+
+groups    what each feature group adds to the linear model, on train-1 and train-2
+curve     accuracy against games studied, with its plot
+shipped   the shipped models on test.sgf, 9x9.sgf and 13x13.sgf
+order     a date-sorted zip against the shuffled file; and a second pass, on valid.sgf
+predict   the time and memory of `iku predict`
+rebuild-pro, rebuild-pro-fast    the time and memory of training a shipped model, which is left in --folder
+"""
+
+import statistics
+import tempfile
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import matplotlib
+from harness import IMAGES, Corpus, corpus_parser, iku, print_table
+from matplotlib.figure import Figure
+
+from iku.intervals import paired_difference
+from iku.models.cascade.ranking import GROUPS
+from iku.models.checkpoint import read_checkpoint
+from iku.models.linear import LinearModel
+from iku.records.collection import Tally, read_games
+from iku.records.writing import write_games
+from iku.study.evaluation import lessons_of
+from iku.study.ranks import LEGAL, LOG_LIKELIHOOD, TOP1, rank_moves
+from iku.views.figure_plot import COLOURS, MARKERS, STYLE, picture_bytes
+
+TITLES = ("Top-1", "Top-5", "Log-likelihood")
+SHIPPED = {"pro": ("neural", "least=4"), "pro-fast": ("linear", "least=6")}
+
+
+def cells(report):
+    low, high = report["intervals"]["top1"]
+    return f"{report['top1']:.1%} ± {(high - low) * 50:.1f}", f"{report['top5']:.1%}", f"{report['log_likelihood']:.3f}"
+
+
+def sums_by_game(model, games):
+    """Top-1, log-likelihood and the number of positions, each as one sum a game."""
+    ranks = [rank_moves(game, model.score_game(game)) for game in games]
+    ranks = [rows[rows[:, LEGAL] > 1] for rows in ranks]
+    return (
+        [rows[:, TOP1].sum() for rows in ranks],
+        [rows[:, LOG_LIKELIHOOD].sum() for rows in ranks],
+        [*map(len, ranks)],
+    )
+
+
+def groups(corpus: Corpus, folder: Path) -> None:
+    lessons = list(lessons_of(read_games(corpus.train(2), tally=Tally(quiet=True))))
+    test, sums, rows = list(read_games(corpus.test)), {}, []
+    for without in ("", *GROUPS):
+        model = LinearModel(without=without)
+        model.begin_study(positions=None, done=0, jobs=1, seed=0)
+        for game, counted in lessons:
+            model.study_game(game, counted=counted)
+            model.end_round(None)
+        top1, likelihood, counts = sums[without] = sums_by_game(model, test)
+        lost = paired_difference(top1, sums[""][0], counts)
+        change = f"{lost.mean * 100:+.2f} ± {lost.margin * 100:.2f}" if without else ""
+        name = f"without {without}" if without else "everything"
+        rows.append((name, f"{sum(top1) / sum(counts):.1%}", change, f"{sum(likelihood) / sum(counts):.3f}"))
+    print_table(("Features", "Top-1", "Change, in points", "Log-likelihood"), rows)
+
+
+def curve(corpus: Corpus, folder: Path) -> None:
+    axes, rows = Figure(figsize=(5.2, 3.3), layout="constrained").add_subplot(xscale="log"), []
+    for line, (name, (kind, _)) in enumerate(SHIPPED.items()):
+        points = []
+        for games in (500, 2000, 5000):
+            iku("study", kind, file := folder / f"{kind}-{games}.h5", *corpus.train(2), "--games", games)
+            points.append((kind, games, iku("eval", "model", file, corpus.test).json))
+        points.append((f"{kind} (`{name}`)", len(read_checkpoint(name).studied), iku("eval", name, corpus.test).json))
+        rows += [(label, f"{games:,}", *cells(report)) for label, games, report in points]
+        xs, ys = [games for _, games, _ in points], [report["top1"] for _, _, report in points]
+        axes.plot(xs, ys, label=kind, color=COLOURS[line], marker=MARKERS[line], markersize=4)
+    axes.set(xlabel="Games studied", ylabel="Held-out top-1")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    axes.legend()
+    (IMAGES / "accuracy-by-games.svg").write_bytes(picture_bytes(axes.figure, "svg"))
+    print_table(("Model", "Games", *TITLES), rows)
+
+
+def shipped(corpus: Corpus, folder: Path) -> None:
+    rows = []
+    for file in ("test.sgf", "9x9.sgf", "13x13.sgf"):
+        reports = iku("eval", *SHIPPED, corpus.folder / file).json["players"]
+        rows += [(file, f"{report['positions']:,}", report["player"], *cells(report)) for report in reports]
+    print_table(("Games", "Positions", "Model", *TITLES), rows)
+
+
+def order(corpus: Corpus, folder: Path) -> None:
+    (train,), archive, record, rows = corpus.train(1), folder / "sorted.zip", folder / "game.sgf", []
+    games = sorted(read_games(train, tally=Tally(quiet=True)), key=lambda game: game.info.get("DT", ""))
+    with zipfile.ZipFile(archive, "w") as sorted_games:
+        for number, game in enumerate(games):
+            write_games(record, game)
+            sorted_games.write(record, f"{number:05}.sgf")
+            record.unlink()
+    for kind in ("linear", "neural"):
+        first, again = folder / f"{kind}.h5", folder / f"{kind}-again.h5"
+        studies = {
+            "the shuffled file": (first, train),
+            "the date-sorted zip, with another seed": (folder / f"{kind}-sorted.h5", archive, "--seed", 1),
+            "the first command again": (first, train),
+            "the same games with `--from` the first": (again, train, "--from", first),
+        }
+        for name, (file, *words) in studies.items():
+            iku("study", kind, file, *words)
+            rows.append((kind, name, *cells(iku("eval", "model", file, corpus.valid).json)))
+    print_table(("Model", "Studied", *TITLES), rows)
+
+
+def predict(corpus: Corpus, folder: Path) -> None:
+    write_games(record := folder / "predict.sgf", next(read_games(corpus.test)))
+    rows = []
+    for name in SHIPPED:
+        _, *runs = (iku("predict", record, "--move", 100, "--player", name) for _ in range(6))
+        seconds = statistics.median(run.seconds for run in runs)
+        rows.append((name, f"{seconds:.2f} s", f"{max(run.peak_megabytes for run in runs):.0f} MB"))
+    print_table(("Model", "Median of five", "Peak memory"), rows)
+
+
+def rebuild(name: str, corpus: Corpus, folder: Path) -> None:
+    kind, setting = SHIPPED[name]
+    files = folder / f"{name}-full.h5", setting, *corpus.train(), "--compact", folder / f"{name}.h5"
+    run = iku("study", kind, *files, "--exclude", "allgames")
+    times = f"{run.seconds / 60:.1f} min", f"{run.cpu_seconds / 60:.1f} min", f"{run.peak_megabytes / 1000:.1f} GB"
+    print_table(("Model", "Games", "Clock", "CPU", "Peak memory"), [(name, f"{run.json['games']:,}", *times)])
+
+
+PARTS = {part.__name__: part for part in (groups, curve, shipped, order, predict)}
+PARTS |= {f"rebuild-{name}": partial(rebuild, name) for name in SHIPPED}
+
+if __name__ == "__main__":
+    parser = corpus_parser(__doc__)
+    parser.add_argument("parts", nargs="+", choices=PARTS, metavar="PART")
+    parser.add_argument("--folder", type=Path, help="an empty folder for the checkpoints (default: a temporary one)")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary, matplotlib.rc_context(STYLE):
+        for part in arguments.parts:
+            PARTS[part](arguments.corpus, arguments.folder or Path(temporary))

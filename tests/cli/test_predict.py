@@ -1,0 +1,77 @@
+import json
+
+import numpy as np
+import pytest
+from studied import sample_games
+
+import iku
+from iku_cli.main import main
+
+
+@pytest.fixture
+def record(tmp_path):
+    game = sample_games()[0]
+    iku.write_games(tmp_path / "games.sgf", [game, iku.Game.from_board(iku.Board(9), {"PB": "[red]\x1b[2J:smile:"})])
+    return str(tmp_path / "games.sgf")
+
+
+def predict(capsys, *words):
+    assert main(["predict", *words]) == 0
+    return capsys.readouterr().out
+
+
+def test_json_gives_the_position_before_the_move(record, capsys):
+    game, result = sample_games()[0], json.loads(predict(capsys, record, "--move", "40", "--json"))
+    board = game.board(39)
+    expected = iku.load("pro").predict(board).ravel()
+    assert [entry["probability"] for entry in result["moves"]] == pytest.approx(np.sort(expected)[:-6:-1])
+    assert result["moves"][0]["move"] == board.name(expected.argmax())
+    assert result["moves"][0]["reasons"]
+    assert result["played"]["move"] == board.name(game.moves[39].point)
+
+
+def test_by_default_it_is_after_the_last_move(record, capsys):
+    result = json.loads(predict(capsys, record, "--json", "--player", "pro-fast", "--colour", "W", "--top", "2"))
+    assert (result["move_number"], result["played"]) == (len(sample_games()[0].moves) + 1, None)
+    assert (result["colour"], len(result["moves"])) == ("W", 2)
+
+
+def test_the_board_is_lettered_and_names_stay_text(record, capsys):
+    lines = predict(capsys, f"{record}#2", "--player", "pro-fast").splitlines()
+    assert lines[0] == "[red]?[2J:smile: (B): Black to play move 1"
+    letter, move, *_ = lines[13].split()
+    assert letter == "a" == lines[11 - int(move[1])].split()[1 + "ABCDEFGHJ".index(move[0])]
+
+
+def test_a_terminal_gets_colours(record, capsys, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    assert "48;5;179m ●" in predict(capsys, record, "--move", "30", "--player", "pro-fast")
+
+
+def test_a_player_without_probabilities_still_ranks(record, capsys):
+    assert json.loads(predict(capsys, record, "--json", "--player", "greedy"))["moves"][0]["probability"] is None
+
+
+def test_all_streams_every_position(record, capsys):
+    lines = [json.loads(line) for line in predict(capsys, record, "--all", "--player", "pro-fast").splitlines()]
+    expected = iku.load("pro-fast").predict_game(sample_games()[0]).reshape(-1, 361)
+    assert np.allclose([line["priors"] for line in lines], expected, atol=1e-6)
+    assert [line["move_number"] for line in lines] == list(range(1, len(expected) + 1))
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--move", "999"], "--move can be 1 to"),
+        (["--move", "0"], "whole number"),
+        (["--colour", "red"], "no colour"),
+        (["--all", "--move", "3"], "leave out"),
+        (["--all", "--player", "random"], "no probabilities"),
+        (["--player", "curses"], "ranks"),
+    ],
+)
+def test_mistakes_are_named(record, capsys, words, cause):
+    assert main(["predict", record, *words]) == 2
+    assert cause in capsys.readouterr().err
