@@ -1,7 +1,7 @@
 """Show the likeliest moves in one position of a record, each with its probability and its reasons.
 
-FILE is a record, or one game of a collection, such as games.sgf#3. With --all it may be any GAMES: every position
-of every game then gives one line of JSON, with the probability of each point, row by row from the top left.
+FILE is a record. Of a collection it is the first game, or another as in games.sgf#3. With --all it may be any GAMES:
+every position of every game then gives one line of JSON, with each point's probability, row by row from the top left.
 """
 
 import argparse
@@ -67,7 +67,7 @@ def _predict(arguments: argparse.Namespace) -> None:
         result["played"] = None
         if played and played.colour == analysis.colour:
             ranks = (analysis.points == played.point).nonzero()[0]
-            result["played"] = _entry(board, analysis, ranks[0]) if len(ranks) else {"move": board.name(played.point)}
+            result["played"] = _entry(board, analysis, ranks[0]) if len(ranks) else _unranked(board.name(played.point))
     if arguments.json:
         print_json(result)
     else:
@@ -78,6 +78,10 @@ def _entry(board: "Board", analysis: "Analysis", rank: int) -> dict[str, Any]:
     point = int(analysis.points[rank])
     probability = None if analysis.probabilities is None else analysis.probabilities[rank]
     return {"move": board.name(point), "rank": rank + 1, "probability": probability, "reasons": analysis.reasons(point)}
+
+
+def _unranked(move: str) -> dict[str, Any]:
+    return {"move": move, "rank": None, "probability": None, "reasons": []}
 
 
 def _show(game: "Game", board: "Board", analysis: "Analysis", result: dict[str, Any]) -> None:
@@ -94,16 +98,17 @@ def _show(game: "Game", board: "Board", analysis: "Analysis", result: dict[str, 
     lettered = [point for point in analysis.points[: len(result["moves"])].tolist() if point >= 0][: len(LETTERS)]
     names = [f"{game.info[key]} ({key[1]})" for key in ("PB", "PW") if game.info.get(key)]
     turn = f"{analysis.colour.name.title()} to play move {result['move_number']}"
-    console.print(printable(": ".join(filter(None, [" against ".join(names), turn]))), soft_wrap=True)
+    heading = [game.source if "#" in game.source else "", " against ".join(names), turn]
+    console.print(printable(": ".join(filter(None, heading))), soft_wrap=True)
     console.print(heat_board(board, analysis.by_point(known, 0), lettered, colourful=colourful), soft_wrap=True)
     table, played = Table.grid(padding=(0, 2)), result["played"]
     for justify in ("left", "left", "right"):
         table.add_column(justify=justify, no_wrap=True)
     letters = {board.name(point): letter for point, letter in zip(lettered, LETTERS, strict=False)}
     for entry in [*result["moves"], *([played] if played and played not in result["moves"] else [])]:
-        share = "" if entry.get("probability") is None else f"{entry['probability']:.1%}"
+        share = "" if entry["probability"] is None else f"{entry['probability']:.1%}"
         name = entry["move"] + " (played)" * (entry == played)
-        table.add_row(letters.get(entry["move"], ""), name, share, "; ".join(entry.get("reasons", [])))
+        table.add_row(letters.get(entry["move"], ""), name, share, "; ".join(entry["reasons"]))
     console.print("", table if result["moves"] else "There is no legal move but a pass.")
 
 

@@ -38,7 +38,7 @@ def test_by_default_it_is_after_the_last_move(record, capsys):
 
 def test_the_board_is_lettered_and_names_stay_text(record, capsys):
     lines = predict(capsys, f"{record}#2", "--player", "pro-fast").splitlines()
-    assert lines[0] == "[red]?[2J:smile: (B): Black to play move 1"
+    assert lines[0] == f"{record}#2: [red]?[2J:smile: (B): Black to play move 1"
     letter, move, *_ = lines[13].split()
     assert letter == "a" == lines[11 - int(move[1])].split()[1 + "ABCDEFGHJ".index(move[0])]
 
@@ -75,3 +75,17 @@ def test_all_streams_every_position(record, capsys):
 def test_mistakes_are_named(record, capsys, words, cause):
     assert main(["predict", record, *words]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_model_tuned_from_pro_explains_itself(record, capsys, tmp_path):
+    tuned = str(tmp_path / "tuned.h5")
+    assert main(["study", "linear", tuned, record, "--from", "pro"]) == 2
+    assert "pro-fast linear" in capsys.readouterr().err
+    assert main(["study", "neural", tuned, "passes=2", record, "--from", "pro", "--quiet"]) == 0
+    capsys.readouterr()
+    before, after = (
+        json.loads(predict(capsys, record, "--move", "40", "--json", "--player", player))["played"]
+        for player in ("pro", f'model "{tuned}"')
+    )
+    assert after["probability"] > before["probability"]
+    assert after["reasons"]

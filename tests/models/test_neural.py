@@ -62,7 +62,7 @@ def test_a_step_of_the_factors_equals_numpy():
 
 def test_a_dense_step_has_singular_values_near_one():
     matrix = np.random.default_rng(0).normal(0, 50, (128, 64)).astype(np.float32)
-    assert np.linalg.svd(trainer._orthogonalised(matrix)).S == pytest.approx(np.ones(64), abs=0.35)
+    assert pytest.approx(np.ones(64), abs=0.35) == np.linalg.svd(trainer._orthogonalised(matrix)).S
 
 
 @pytest.mark.parametrize("settings", [{"width": 100}, {"hidden": 10**9}, {"blocks": -1}, {"passes": 0}])

@@ -53,13 +53,14 @@ def test_a_game_gives_the_board_after_any_move():
         game.board(101)
 
 
-def test_the_fingerprint_ignores_symmetry_and_nothing_else():
+def test_the_fingerprint_ignores_only_symmetry_and_closing_passes():
     rows = [(BLACK, 1), (WHITE, PASS), (BLACK, 30)]
     game = Game(size=9, move_rows=rows, setup_rows=[(BLACK, 20), (WHITE, 3)])
     # Checkpoints store fingerprints, so this number may never change.
     assert {game.transformed(symmetry).fingerprint for symmetry in range(8)} == {15148589859035030643}
     changes = [{"move_rows": rows[:2]}, {"move_rows": rows[::-1]}, {"setup_rows": []}, {"size": 13}]
     assert len({game.fingerprint, *(replace(game, **change).fingerprint for change in changes)}) == 5
+    assert replace(game, move_rows=[*rows, (WHITE, PASS), (BLACK, PASS)]).fingerprint == game.fingerprint
 
 
 @pytest.mark.parametrize("slip", [0, 50, 70, 110])

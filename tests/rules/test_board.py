@@ -210,3 +210,9 @@ def test_a_point_off_the_board_is_refused(point):
 def test_bad_arguments_are_named(build, cause):
     with pytest.raises(IkuError, match=cause):
         build()
+
+
+@pytest.mark.parametrize("rows", [[(1, 700)], [(3, 0)], [(1, -2)]])
+def test_rows_out_of_range_are_refused(rows):
+    with pytest.raises(IkuError, match="a list of moves"):
+        Board(9).extend(rows)

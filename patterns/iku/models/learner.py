@@ -21,6 +21,8 @@ class Learner(Player):
     """The checkpoint's kind, which is also the player's word on the command line."""
     feature_version: int
     """Changes whenever stored weights would come to mean something else."""
+    adjustable: tuple[str, ...] = ()
+    """The settings that only steer learning. Each is an attribute, which a later study may set otherwise."""
     shuffles = False
     """Whether games must arrive in random order, and each only once."""
 

@@ -111,6 +111,8 @@ class LinearModel(Learner):
     def begin_study(self, *, positions: int | None, done: int, jobs: int, seed: int) -> None:
         self.weights.prepare_to_learn()
         self._seed = seed
+        # An empty game compiles the kernels on this thread, where Ctrl-C can stop it.
+        self.study_game(Game(size=2, move_rows=_NO_MOVES), counted=np.zeros(0, bool))
 
     def study_game(
         self, game: Game, *, counted: np.ndarray, others: np.ndarray | None = None, inherited: bool = False

@@ -48,6 +48,7 @@ class NeuralModel(LinearModel):
 
     kind = name = "neural"
     feature_version = 1
+    adjustable = ("passes",)
     _workspace: NetworkWorkspace
 
     def __init__(
@@ -61,10 +62,8 @@ class NeuralModel(LinearModel):
         without: str = "",
     ) -> None:
         super().__init__(least=least, without=without)
-        self._sizes = {"width": width, "hidden": hidden, "blocks": blocks, "passes": passes}
-        for name, allowed in _LIMITS.items():
-            if not isinstance(self._sizes[name], int) or self._sizes[name] not in allowed:
-                raise IkuError(f"{name}={self._sizes[name]} is not one of {', '.join(map(str, allowed))}")
+        self._sizes, self.passes = {"width": width, "hidden": hidden, "blocks": blocks}, passes
+        self._check_settings()
         self.net, self._values = trainer.new_net(width, hidden, blocks), np.zeros((0, width), np.float32)
         self._trained = 0
         """The positions that the network has learnt from."""
@@ -72,7 +71,7 @@ class NeuralModel(LinearModel):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return super().settings | self._sizes
+        return super().settings | self._sizes | {"passes": self.passes}
 
     def components(self) -> dict[str, np.ndarray]:
         own = dict(zip(_PARTS, self.net, strict=True)) | {"trained": np.array([self._trained], np.int64)}
@@ -100,15 +99,17 @@ class NeuralModel(LinearModel):
         """The network's rate falls to nothing over the study, so `positions` must be known."""
         if positions is None:
             raise IkuError("a neural model must know the size of its study beforehand")
-        super().begin_study(positions=positions, done=done, jobs=jobs, seed=seed)
+        self._check_settings()
         if not len(self._values):
             self._values = trainer.first_values(self.net)
-        passes = min(self._sizes["passes"], 1 + positions // _POSITIONS_A_PASS)
+        passes = min(self.passes, 1 + positions // _POSITIONS_A_PASS)
         self._replay = Replay(positions - done, passes, seed)
         self._trainer = trainer.Trainer(self.net, self._values, jobs=jobs, seed=seed)
         self._schedule = trainer.Schedule.of(positions, done, earlier=max(self._trained - done, 0), passes=passes)
-        self._games, self._scored_every = itertools.count(), 1 + positions // _SCORED_POSITIONS
+        self._games, self._scored_every = itertools.count(-1), 1 + positions // _SCORED_POSITIONS
         self._libraries = ThreadpoolController()
+        # Its empty game is game -1.
+        super().begin_study(positions=positions, done=done, jobs=jobs, seed=seed)
 
     def study_game(
         self, game: Game, *, counted: np.ndarray, others: np.ndarray | None = None, inherited: bool = False
@@ -139,6 +140,11 @@ class NeuralModel(LinearModel):
         """A row costs about as much to make as to learn from once, and most passes come late."""
         passes = self._schedule.passes
         return (share + passes * min(1 - self._schedule.rows_left / self._schedule.rows, 1)) / (1 + passes)
+
+    def _check_settings(self) -> None:
+        for name, allowed in _LIMITS.items():
+            if not isinstance(value := self.settings[name], int) or value not in allowed:
+                raise IkuError(f"{name}={value} is not one of {', '.join(map(str, allowed))}")
 
     def _score(self, size: int, komi: float, played: np.ndarray, moves: np.ndarray) -> np.ndarray:
         scores = np.empty((len(moves), size**2), np.float32)

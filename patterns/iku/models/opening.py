@@ -10,6 +10,7 @@ from iku.models.catalogue import learner_class, model_path
 from iku.models.checkpoint import Checkpoint, read_checkpoint
 
 ANY_KIND = "model"
+_FROM_WAY_OUT = "`model FILE` takes its kind and settings from --from; pro is neural, and pro-fast linear"
 
 
 def open_model(
@@ -26,7 +27,7 @@ def open_model(
     """
     is_new = file is None or (create and not model_path(file).exists())
     if parent is not None:
-        child = _inherit(_open_matching(kind, parent, settings), parent)
+        child = _inherit(_open_matching(kind, parent, settings, _FROM_WAY_OUT), parent)
         if file is None or is_new:
             return child
         own = _open_matching(child.learner.kind, file, settings)
@@ -40,14 +41,17 @@ def open_model(
     return Checkpoint(learner_class(kind)(**settings))
 
 
-def _open_matching(kind: str, file: str | os.PathLike[str], settings: Mapping[str, Any]) -> Checkpoint:
-    checkpoint = read_checkpoint(file)
-    way_out = f"write `model {file}` to use it as it is"
+def _open_matching(
+    kind: str, file: str | os.PathLike[str], settings: Mapping[str, Any], way_out: str = ""
+) -> Checkpoint:
+    checkpoint, way_out = read_checkpoint(file), way_out or f"write `model {file}` to use it as it is"
     if kind not in (ANY_KIND, checkpoint.learner.kind):
         raise IkuError(f"{file} holds a {checkpoint.learner.kind} model, not a {kind} one: {way_out}")
     stored = checkpoint.learner.settings
     for key, wanted in settings.items():
-        if stored.get(key) != wanted:
+        if key in checkpoint.learner.adjustable:
+            setattr(checkpoint.learner, key, wanted)
+        elif stored.get(key) != wanted:
             raise IkuError(f"{file} was made with {key} {stored.get(key)}, not {wanted}: {way_out}")
     return checkpoint
 

@@ -6,6 +6,7 @@ stand for. A cause is given as a reason only if its shares add up to a real gain
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -17,21 +18,21 @@ from iku.models.cascade.ranking import FOLLOW_REACH
 from iku.models.cascade.shapes import QUANTA
 from iku.models.cascade.terms import TERM_FACTS, WALK_TERMS, score_terms, walk_ids
 from iku.models.cascade.weights import Weights
-from iku.rules.go import SIDES
+from iku.rules.go import EMPTY, SIDES
 
-LEAST_LIFT, MOST_REASONS = 0.15, 4
+LEAST_LIFT, MOST_REASONS, MOST_COUNTS = 0.15, 4, 2
 NETWORK = "suits the surrounding position"
 _WALK_PHRASES = (
     "this shape was played {}",
-    "this shape was played {} in answer to the last move",
-    "this reply was played {}",
+    "this answer was played {}",
+    "this reply to such a move was played {}",
     "this follow-up was played {}",
     "this opening move was played {}",
 )
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _LINES = ("on the first line", "on the second line", "on the third line", "on the fourth line", "towards the centre")
 # Most crosses hold one of these, so they claim a term only when no other fact does.
-_CONTEXT = {f.NEAR, f.NEAR_OWN, f.LINE, f.INNER_SHAPE, f.MIDDLE_SHAPE, f.OWN_WEIGHT}
+_CONTEXT = {f.NEAR, f.NEAR_OWN, f.INNER_SHAPE, f.MIDDLE_SHAPE, f.OWN_WEIGHT}
 _WEAK_BELOW, _WANTED_FROM, _ANSWER_REACH = 8, 9, REACH[6]
 Causes = Iterator[tuple[str, Sequence[int]]]
 """Phrases, each with the facts that it stands for."""
@@ -40,7 +41,9 @@ Causes = Iterator[tuple[str, Sequence[int]]]
 def explain(ranking: Record, weights: Weights, colour: int, scores: np.ndarray, point: int) -> list[str]:
     """The reasons for a move in a ranked position, weightiest first. `scores` are the model's final ones."""
     lifts = cause_lifts(ranking, weights, colour, scores, point)
-    return [phrase for phrase, lift in lifts.most_common(MOST_REASONS) if lift >= LEAST_LIFT]
+    phrases = [phrase for phrase, lift in lifts.most_common() if lift >= LEAST_LIFT]
+    surplus = [phrase for phrase in phrases if phrase.endswith("times")][MOST_COUNTS:]
+    return [phrase for phrase in phrases if phrase not in surplus][:MOST_REASONS]
 
 
 def cause_lifts(ranking: Record, weights: Weights, colour: int, scores: np.ndarray, point: int) -> Counter:
@@ -82,11 +85,11 @@ def _causes(ranking: Record, colour: int, move: int, shapes: list[str]) -> Cause
     yield from zip(shapes[1:], ([f.ANSWER_SHAPE], [f.REPLY_SHAPE], [f.FOLLOW_SHAPE], [f.OPENING_SHAPE]), strict=True)
     near, far = (int(digit) + 1 for digit in divmod(survey["place"][cell], 10))
     place = f"the {near}-{far} point" if near > 2 and far < 6 else f"a move {_LINES[min(near, 5) - 1]}"
-    yield f"{place} is usual at this stage", (f.PLACE, f.LINE)
+    yield f"{place} is usual at this stage", [f.PLACE]
     if survey["distance"][0, cell] <= _ANSWER_REACH:
         yield "answers the last move", (f.LAST, f.NEAR, f.LAST_STATUS, f.THREAT, f.PRESSURE)
     if survey["distance"][1, cell] <= FOLLOW_REACH:
-        yield "follows up the previous move", (f.SECOND_LAST, f.NEAR_OWN)
+        yield "follows up the player's own last move", (f.SECOND_LAST, f.NEAR_OWN)
     if survey["distance"][2:, cell].min() <= FOLLOW_REACH and survey["distance"][:2, cell].min() > FOLLOW_REACH:
         yield "returns to a recent fight", (f.THIRD_LAST, f.FOURTH_LAST, f.AGE_INNER, f.AGE_MIDDLE, f.AGE_OUTER)
     if survey["ground"][cell] < 16 and survey["ground"][cell] // 4 == 3:
@@ -103,14 +106,22 @@ def _group_causes(facts: np.ndarray) -> Causes:
         yield "helps a weak group", (f.OWN_GROUP, f.FIGHT, f.EYE_SPACE)
     if facts[f.ENEMY_GROUP] < _WEAK_BELOW:
         yield "presses on a weak group", [f.ENEMY_GROUP]
-    own_joins, rival_joins = divmod(facts[f.JOINS], 5)
-    if own_joins > 1 or rival_joins > 1:
-        yield "connects" if own_joins > 1 else "cuts", [f.JOINS]
+    if facts[f.JOINS] // 5 > 1:
+        yield "connects", [f.JOINS]
     own_weakest, rival_weakest = divmod(facts[f.WEAKEST], 8)
     if own_weakest <= TWO_LIBERTIES and facts[f.LIBERTIES] > 2:
         yield "gains liberties", (f.WEAKEST, f.LIBERTIES, f.MINE)
     elif rival_weakest == TWO_LIBERTIES + 1:
         yield "cuts a chain down to two liberties", [f.WEAKEST]
+
+
+def _cuts(board: Record, cell: int, rival: int) -> bool:
+    """Whether a point is the only liberty that two of the rival's chains share."""
+    empty = np.flatnonzero(board["colour"] == EMPTY)
+    around = board["head"][empty[:, None] + SIDES]
+    heads = {board["head"][cell + step] for step in SIDES if board["colour"][cell + step] == rival}
+    liberties = [(around == head).any(axis=1) for head in heads]
+    return any((one & other).sum() == 1 for one, other in combinations(liberties, 2))
 
 
 def _tactical_causes(tracker: Record, facts: np.ndarray, colour: int, cell: int) -> Causes:
@@ -123,7 +134,9 @@ def _tactical_causes(tracker: Record, facts: np.ndarray, colour: int, cell: int)
         chosen = among & (board["colour"][heads] == owner) & (board["liberties"][heads] == liberties)
         return int(board["stone_count"][heads[chosen]].sum())
 
-    if threatened := stones(colour, 2, decided):
+    if facts[f.LIBERTIES] > 1 and _cuts(board, cell, rival):
+        yield "cuts", [f.JOINS]
+    if facts[f.LIBERTIES] > 1 and (threatened := stones(colour, 2, decided)):
         yield f"keeps {_stones(threatened)} out of a ladder", [f.GUARD]
     if ataried := stones(rival, 2, beside):
         threat = ", a ko threat" if facts[f.KO] == 2 else ""

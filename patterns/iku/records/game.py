@@ -117,8 +117,14 @@ class Game:
 
     @cached_property
     def fingerprint(self) -> int:
-        """64 bits that are equal for games with the same stones and moves, up to symmetry. Checkpoints store them."""
-        codes = self.symmetric_codes(self.move_rows)
+        """64 bits that are equal for games with the same stones and moves, up to symmetry and closing passes.
+
+        Checkpoints store them.
+        """
+        end = len(self.move_rows)
+        while end and self.move_rows[end - 1, 1] == PASS:
+            end -= 1
+        codes = self.symmetric_codes(self.move_rows[:end])
         if len(self.setup_rows):
             codes = np.hstack([np.sort(self.symmetric_codes(self.setup_rows)), codes])
         return least_hash(f"{self.kind} {self.size} {len(self.setup_rows)} ", codes)

@@ -48,8 +48,8 @@ def study_moves(
         write_scores(ranking, scores[i])
         starts[i + 1] = starts[i]
         if counted[i]:
-            add_others(ranking, others, i)
             starts[i + 1] = write_row(view, ranking, tables[1], colour, point, stream, starts[i])
+            add_others(ranking, others, i)
             note_position(lesson, ranking, point, colour)
         advance(ranking.tracker, point, colour)
         if is_full(lesson) or i == len(moves) - 1:

@@ -30,7 +30,7 @@ class Replay:
             raise IkuError(f"this study needs {words >> 19:,} MB for the network's rows: study fewer games") from None
         self._positions, self._span = positions, 0.9 * words / _WORDS_A_POSITION
         self._queues: list[deque[tuple[int, np.ndarray]]] = [deque() for _ in range(passes)]
-        self._due = np.zeros(0, np.int64)
+        self._due, self._shuffled = np.zeros(0, np.int64), min(_SHUFFLED_ROWS, positions // 50)
         self._time = self._written = 0
         self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
 
@@ -56,6 +56,6 @@ class Replay:
                 queue.popleft()
         rows = np.concatenate(due)
         rows = self._rng.permutation(rows[rows >= self._written - len(self.arena)])
-        count = max(len(rows) - min(_SHUFFLED_ROWS, left), 0) // batch * batch if left else len(rows)
+        count = max(len(rows) - min(self._shuffled, left), 0) // batch * batch if left else len(rows)
         self._due = rows[count:]
         return [rows[at : at + batch] % len(self.arena) for at in range(0, count, batch)]

@@ -96,6 +96,8 @@ class Trainer:
         self._scratches = [new_scratch(net) for _ in range(jobs)]
         for job, scratch in enumerate(self._scratches):
             scratch[0]["sampled_below"], scratch[0]["random"] = SAMPLED_BELOW, (seed + job) % 2**64
+        # No rows: this compiles the largest kernel on the caller's thread, where Ctrl-C can stop it.
+        self._add_gradient(0, net[1:3], np.zeros(0, np.int16), np.zeros(0, np.int64))
 
     def step(self, stream: np.ndarray, starts: np.ndarray, scale: float, threads: Executor) -> None:
         """Learn from a batch of rows, at `scale` times the peak rates."""
@@ -103,16 +105,15 @@ class Trainer:
         scale *= min(self._steps / _WARM_UP_STEPS, 1)
         transposed = aligned(net[1].T), aligned(net[2].transpose(0, 2, 1))
         # Each thread's share is fixed, so that the sums do not depend on which finishes first.
-        tasks = [
-            threads.submit(
-                add_gradient, tuple(part[job] for part in self._gradients), net, transposed, scratch, stream, rows
-            )
-            for job, (scratch, rows) in enumerate(zip(self._scratches, np.array_split(starts, self._jobs), strict=True))
-        ]
-        _finish(tasks)
+        shares = enumerate(np.array_split(starts, self._jobs))
+        _finish([threads.submit(self._add_gradient, job, transposed, stream, rows) for job, rows in shares])
         tasks = [threads.submit(self._step_embeddings, strip, scale) for strip in range(self._strips)]
         self._step_dense(scale)
         _finish(tasks)
+
+    def _add_gradient(self, job: int, transposed: Arrays, stream: np.ndarray, starts: np.ndarray) -> None:
+        gradient = tuple(part[job] for part in self._gradients)
+        add_gradient(gradient, self._net, transposed, self._scratches[job], stream, starts)
 
     def _step_embeddings(self, strip: int, scale: float) -> None:
         rates = OWN_RATE * scale, FACTOR_RATE * scale, EMBEDDING_DECAY, 1 - MEMORY**self._steps
