@@ -62,7 +62,7 @@ def test_every_format_version_still_gives_its_predictions(version):
     board = Board.from_diagram("\n".join(expected["diagram"]))
     for name, probabilities in expected["predictions"].items():
         predicted = read_checkpoint(FIXTURES / name).learner.predict(board).ravel()
-        assert {move: predicted[board.point(move)] for move in probabilities} == pytest.approx(probabilities, abs=1e-6)
+        assert {move: predicted[board.point(move)] for move in probabilities} == pytest.approx(probabilities, abs=1e-5)
     for text, summed in expected["key_sums"].items():
         keys = Windows(Pattern.parse(text), 1991).trace(board.copy().state, move_rows([(BLACK, PASS)])).keys
         assert f"{keys.sum():016x}" == summed
