@@ -27,6 +27,8 @@ COMMANDS = {
     "gtp": "be a GTP engine",
     "stats": "run an engine over every position of some games, or report on such a run",
     "match": "play matches and tournaments",
+    "urgency": "learn a playout policy by reinforcement, or show its patterns",
+    "export": "write a playout policy as a plain table, for other engines",
 }
 OUTPUT_MODIFIERS = ("evalfile", "postscriptdir")
 EVALUATING_COMMANDS = ("study", "eval")

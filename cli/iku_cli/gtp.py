@@ -12,6 +12,7 @@ from iku.gtp.server import Server
 from iku.gtp.session import Session
 from iku.players.grammar import parse_player
 from iku.players.spec import PlayerSpec
+from iku.rules.results import RULES
 from iku_cli.options import add_options
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lizzie", action="store_true", help=f"give the version as {LIZZIE_VERSION}, as Lizzie expects"
     )
-    add_options(parser, "size", "komi", "seed", "quiet")
+    add_options(parser, "size", "komi", "rules", "seed", "quiet")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -45,22 +46,27 @@ def run(arguments: argparse.Namespace) -> None:
             raise IkuError(f"there is no checkpoint {os.path.abspath(file)}: `iku study` makes one")
     if arguments.setup:
         _load(spec, None).close()
+        from iku.search.judging import warm_up
+
+        warm_up()
         print(_instructions(spec, arguments))
         return
     replies, version = sys.stdout.buffer, LIZZIE_VERSION if arguments.lizzie else iku.__version__
     with redirect_stdout(sys.stderr):
         session = Session(lambda: _load(spec, arguments.seed), size=arguments.size, komi=arguments.komi)
+        session.rules = RULES[arguments.rules]
         Server(session, replies, version=version).serve(sys.stdin.buffer)
 
 
 def _load(spec: PlayerSpec, seed: int | None) -> "Player":
     """The player, after a move that compiles or loads the kernels of a game."""
+    from iku.analysis import Limit
     from iku.rules.board import Board
 
     player, board = spec.build(seed=seed), Board(handicap=2)
     board.play("white", "R4")
     if spec.ranks:
-        player.choose(board)
+        player.choose(board, limit=Limit(playouts=1))
         player.reseed(seed)
     return player
 
@@ -75,6 +81,7 @@ def _instructions(spec: PlayerSpec, arguments: argparse.Namespace) -> str:
     program, *words = [script] if script else [sys.executable, "-m", "iku_cli"]
     words += ["gtp", *spec.with_files({file: os.path.abspath(file) for file in spec.files}).words]
     words += [] if arguments.seed is None else ["--seed", str(arguments.seed)]
+    words += [] if arguments.rules == "chinese" else ["--rules", arguments.rules]
     quoted = subprocess.list2cmdline
     return (
         "The kernels are compiled.\n\n"

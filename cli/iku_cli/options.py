@@ -9,6 +9,7 @@ from iku.errors import IkuError
 from iku.players.grammar import parse_player
 from iku.players.spec import PlayerSpec
 from iku.rules.moves import DEFAULT_KOMI, MAX_SIZE, MIN_SIZE
+from iku.rules.results import RULES
 
 MAX_JOBS = 1024
 
@@ -55,6 +56,7 @@ SHARED = {
     "size": _option("--size", type=whole_number(MIN_SIZE, MAX_SIZE), default=19, metavar="N", help="board size"),
     "komi": _option("--komi", type=number, default=DEFAULT_KOMI, metavar="POINTS", help="White's compensation"),
     "handicap": _option("--handicap", type=whole_number(0, 9), default=0, metavar="N", help="Black's handicap stones"),
+    "rules": _option("--rules", type=str.lower, choices=RULES, default="chinese", help="how a game is counted"),
     "games": _option("--games", type=whole_number(1), metavar="N", help="how many games"),
     "cluster": _option("--cluster", metavar="ADDRESS", help="run on the Dask scheduler at this address"),
     "output": _option("-o", "--output", metavar="PATH", help="where to write"),

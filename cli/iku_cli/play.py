@@ -1,4 +1,4 @@
-"""Play one game. It is counted by area, with every stone that stands alive.
+"""Play one game. Playouts decide which stones are dead, and it is counted by area unless --rules says otherwise.
 
 The game is added to RECORD, even an unfinished one: as SGF if the name ends in .sgf, else in Ishi format.
 """
@@ -13,6 +13,7 @@ from iku.errors import IkuError
 from iku.players.grammar import no_player, take_players
 from iku.players.spec import NO_FILE, PlayerSpec
 from iku.rules.moves import DEFAULT_KOMI
+from iku.rules.results import RULES, Rules
 from iku_cli.options import add_option, add_options
 from iku_cli.output import print_json
 from iku_cli.progress import Progress
@@ -40,7 +41,7 @@ ENDINGS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="PLAYER PLAYER [RECORD]", help="Black, White, and a file")
-    add_options(parser, "size", "handicap")
+    add_options(parser, "size", "handicap", "rules")
     add_option(parser, "komi", default=None, help=f"default: {DEFAULT_KOMI}, or {HANDICAP_KOMI} with a handicap")
     add_options(parser, "seed", "json", "quiet")
 
@@ -57,18 +58,18 @@ def run(arguments: argparse.Namespace) -> None:
     komi = usual_komi if arguments.komi is None else arguments.komi
     board = Board(arguments.size, komi=komi, handicap=arguments.handicap)
     quiet = arguments.quiet or any(spec.word == "curses" for spec in specs)
-    outcome, players = None, []
+    outcome, players, rules = None, [], RULES[arguments.rules]
     try:
         with ExitStack() as stack:
             players = [stack.enter_context(player) for player in _build(specs, arguments.seed)]
             progress = stack.enter_context(Progress("Playing", unit="moves", quiet=quiet))
             outcome = play_game(
-                players[0], players[1], board, watch=lambda board: progress.update(len(board.move_rows))
+                players[0], players[1], board, rules=rules, watch=lambda board: progress.update(len(board.move_rows))
             )
-        _report(board, outcome, players, as_json=arguments.json)
+        _report(board, outcome, players, rules, as_json=arguments.json)
     finally:
         if record and len(board.move_rows):
-            _save(record, board, players, outcome.result if outcome else UNFINISHED)
+            _save(record, board, players, rules, outcome.result if outcome else UNFINISHED)
 
 
 def _read_words(words: list[str]) -> tuple[list[PlayerSpec], str | None]:
@@ -90,38 +91,40 @@ def _build(specs: list[PlayerSpec], seed: int | None) -> "list[Player]":
     return [black, specs[1].build(seed=None if seed is None else 2 * seed + 1)]
 
 
-def _report(board: "Board", outcome: "Outcome", players: "list[Player]", *, as_json: bool) -> None:
-    from iku.rules.territory import Territories
+def _report(board: "Board", outcome: "Outcome", players: "list[Player]", rules: Rules, *, as_json: bool) -> None:
+    from iku.search.judging import judge
 
     if outcome.fault:
         if board.to_move not in board.move_rows[:, 0]:
             raise outcome.fault
         logging.getLogger("iku").warning("%s", outcome.fault)
-    if outcome.ending == "passes" and Territories(board.stones).has_dead_stones:
-        logging.getLogger("iku").warning("some stones look dead, but were not captured and so count as alive")
+    removes = rules.removes_dead and outcome.ending in ("passes", "length")
+    dead = [board.name(point) for point in judge(board).dead.ravel().nonzero()[0].tolist()] if removes else []
     winner = outcome.winner and outcome.winner.name
     if as_json:
         moves = [[colour.letter, board.name(point)] for colour, point in board.moves]
         names = {"black": players[0].name, "white": players[1].name}
         setting = {"size": board.size, "komi": board.komi, "handicap": board.handicap}
         ending = {"result": outcome.result, "winner": winner and winner.lower(), "ending": outcome.ending}
-        print_json(names | setting | ending | {"moves": moves})
+        print_json(names | setting | ending | {"moves": moves, "dead": dead})
     elif winner:
         verdict = ENDINGS[outcome.ending].format(winner=winner.title(), margin=outcome.result[2:])
         print(f"{board}\n{outcome.result}: {verdict}, after {_moves(board)}.")
     else:
         print(f"{board}\n{'Unfinished' if outcome.ending == 'abandoned' else 'A draw'}, after {_moves(board)}.")
+    if dead and not as_json:
+        print(f"Counted as dead: {' '.join(dead)}")
 
 
 def _moves(board: "Board") -> str:
     return f"{len(board.move_rows)} move{'s' * (len(board.move_rows) != 1)}"
 
 
-def _save(record: str, board: "Board", players: "list[Player]", result: str) -> None:
+def _save(record: str, board: "Board", players: "list[Player]", rules: Rules, result: str) -> None:
     from iku.records.game import Game
     from iku.records.writing import write_games
 
     date = datetime.date.today().isoformat()
-    info = {"PB": players[0].name, "PW": players[1].name, "RE": result, "DT": date, "RU": "Chinese"}
+    info = {"PB": players[0].name, "PW": players[1].name, "RE": result, "DT": date, "RU": rules.name}
     write_games(record, Game.from_board(board, info), append=True)
     logging.getLogger("iku").info("added the game to %s", record)

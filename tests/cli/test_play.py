@@ -8,6 +8,7 @@ from mock_engines import mock_command
 
 from iku.players.greedy import GreedyPlayer
 from iku.records.collection import read_game, read_games
+from iku.search.judging import final_lead
 from iku_cli.main import main
 
 
@@ -38,7 +39,7 @@ def test_a_record_gains_each_game_and_a_seed_repeats_one(record, play):
     assert [names(game) for game in games] == [game["moves"] for game in played]
     assert played[0]["moves"] == played[2]["moves"] != played[1]["moves"]
     assert (games[0].komi, games[0].handicap, games[0].info["PB"]) == (0.5, 2, "greedy")
-    assert games[0].info["RE"] == played[0]["result"] == f"B+{games[0].board().score()}"
+    assert games[0].info["RE"] == played[0]["result"] == f"B+{final_lead(games[0].board())}"
 
 
 def test_the_1991_lines_play_a_studied_checkpoint(play, capsys):
@@ -61,10 +62,13 @@ def test_typed_moves_survive_mistakes_and_can_be_taken_back(play):
         assert cause in game["messages"]
 
 
-@pytest.mark.parametrize(("last", "warned"), [("A1", True), ("pass", False)])
-def test_dead_stones_that_were_counted_are_pointed_out(last, warned, play):
-    moves = f"C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 B3 E3 A3 {last} pass pass"
-    assert ("look dead" in play("curses curses --size 5", moves.replace(" ", "\n").encode())["messages"]) == warned
+@pytest.mark.parametrize(
+    ("rules", "dead", "result"), [("chinese", ["A1"], "B+5"), ("Japanese", ["A1"], "B+5"), ("tromp-taylor", [], "0")]
+)
+def test_dead_stones_are_listed_and_counted_by_the_rules(rules, dead, result, play):
+    moves = "C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 B3 E3 A3 A1 pass pass".replace(" ", "\n").encode()
+    game = play(f"curses curses game.sgf --size 5 --komi 0 --rules {rules}", moves)
+    assert (game["dead"], game["result"], read_game("game.sgf").info["RU"]) == (dead, result, rules.title())
 
 
 def test_a_game_is_saved_when_the_input_ends(play):

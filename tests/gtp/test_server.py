@@ -128,6 +128,8 @@ def test_playing():
         ? syntax error
         > komi -0.5
         =
+        > kgs-rules tromp-taylor
+        =
         > final_score
         = B+3.5
         > final_status_list alive
@@ -208,6 +210,8 @@ def test_loadsgf_stops_before_the_move_given(tmp_path, monkeypatch):
     (tmp_path / "a game.sgf").write_text("(;SZ[5]KM[2]AB[aa];W[bb];B[cc];W[dd])")
     (tmp_path / "junk.sgf").write_text("no record")
     check("""
+        > kgs-rules tromp-taylor
+        =
         > loadsgf a game.sgf 1
         =
         > final_score

@@ -9,6 +9,8 @@ from iku.rules.moves import BLACK, WHITE, parse_point
 
 
 class Scripted(Player):
+    decides_alone = True
+
     def __init__(self, *script):
         self.script = list(script)
 

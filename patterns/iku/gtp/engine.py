@@ -36,6 +36,7 @@ class EnginePlayer(Player):
     """It ranks one move only. A program that dies or hangs is started again, and asked again."""
 
     probabilistic = False
+    decides_alone = True
     retries = 1
     """How often one question is put again before the EngineFailure is raised."""
 

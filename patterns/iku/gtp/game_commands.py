@@ -1,9 +1,11 @@
 """The commands of GTP 2 and of KGS that set up, play, time and score a game."""
 
+import logging
 import os
 import re
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import iku
 from iku.errors import IkuError, IllegalMove
@@ -11,9 +13,7 @@ from iku.gtp.clock import TimeControl
 from iku.gtp.protocol import SYNTAX_ERROR, Refusal, read_colour, read_integer, read_number, read_vertex
 from iku.gtp.session import Session
 from iku.rules.moves import BLACK, MAX_SIZE, MIN_SIZE, PASS, RESIGN, handicap_points, point_name
-from iku.rules.results import result_text
-
-KGS_RULES = ("chinese", "japanese", "aga", "new_zealand")
+from iku.rules.results import RULES, Rules, find_rules, result_text
 
 
 def boardsize(session: Session, size: str, rows: str | None = None) -> None:
@@ -39,8 +39,19 @@ def play(session: Session, colour: str, vertex: str) -> None:
 
 
 def genmove(session: Session, colour: str) -> str:
-    mover, started = read_colour(colour), time.perf_counter()
-    point = session.player.choose(session.board, mover, limit=session.limit(mover))
+    return _move(session, colour, session.rules)
+
+
+def kgs_genmove_cleanup(session: Session, colour: str) -> str:
+    """The player captures the dead stones that it sees before it passes."""
+    return _move(session, colour, replace(session.rules, removes_dead=False))
+
+
+def _move(session: Session, colour: str, rules: Rules) -> str:
+    mover, started, player = read_colour(colour), time.perf_counter(), session.player
+    from iku.search.judging import choose_move
+
+    point = choose_move(player, session.board, mover, limit=session.limit(mover), rules=rules)
     if point != RESIGN:
         session.board.play(mover, point)
     session.clocks[mover].spend(time.perf_counter() - started)
@@ -79,6 +90,10 @@ def loadsgf(session: Session, name: str, *more: str) -> None:
     if game.komi is None:
         board.komi = session.komi
     session.resume(board)
+    named = game.info.get("RU", "")
+    if named and not find_rules(named):
+        logging.getLogger("iku").warning("the rules %r are unknown: counting by %s ones", named, session.rules.name)
+    session.rules = find_rules(named) or session.rules
 
 
 def fixed_handicap(session: Session, stones: str) -> str:
@@ -143,14 +158,22 @@ def time_left(session: Session, colour: str, seconds: str, count: str) -> None:
 
 
 def final_score(session: Session) -> str:
-    return result_text(session.board.score())
+    board = session.board
+    from iku.search.judging import final_lead
+
+    return result_text(final_lead(board, session.rules))
 
 
 def final_status_list(session: Session, status: str) -> str:
-    """Every stone counts as alive."""
     if status.lower() not in ("alive", "dead", "seki"):
         raise Refusal(SYNTAX_ERROR, "a status is alive, dead or seki")
-    return _names(session, session.board.stones.ravel().nonzero()[0].tolist()) if status.lower() == "alive" else ""
+    board = session.board
+    from iku.search.judging import judge
+
+    position = judge(board)
+    dead, seki = position.dead & session.rules.removes_dead, position.seki
+    stones = {"alive": (board.stones > 0) & ~dead & ~seki, "dead": dead, "seki": seki}[status.lower()]
+    return _names(session, stones.ravel().nonzero()[0].tolist())
 
 
 def showboard(session: Session) -> str:
@@ -168,8 +191,9 @@ def cputime_reset(session: Session) -> None:
 
 
 def kgs_rules(session: Session, rules: str) -> None:
-    if rules.lower() not in KGS_RULES:
-        raise Refusal(SYNTAX_ERROR, f"the rules are {', '.join(KGS_RULES)}")
+    if rules.lower() not in RULES:
+        raise Refusal(SYNTAX_ERROR, f"the rules are {', '.join(RULES)}")
+    session.rules = RULES[rules.lower()]
 
 
 def kgs_game_over(session: Session) -> None:
@@ -220,8 +244,7 @@ COMMANDS = {
     "showboard": showboard,
     "cputime": cputime,
     "cputime_reset": cputime_reset,
-    # A player always captures the dead stones that it sees before it passes.
-    "kgs-genmove_cleanup": genmove,
+    "kgs-genmove_cleanup": kgs_genmove_cleanup,
     "kgs-time_settings": kgs_time_settings,
     "kgs-rules": kgs_rules,
     "kgs-game_over": kgs_game_over,

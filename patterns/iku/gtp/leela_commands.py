@@ -92,17 +92,19 @@ def _candidates(session: Session, query: Query) -> str:
     entries: list[str] = []
     for index, point in enumerate(analysis.points.tolist()):
         share = 0.5 ** (index + 1) if analysis.probabilities is None else analysis.probabilities[index]
+        visits = round(share * VISITS) if analysis.visits is None else int(analysis.visits[index])
         if len(entries) >= query.fewest and (share * VISITS < 1 or len(entries) >= MOST_MOVES):
             break
         if query.admits(point):
             win_rate = PLACEHOLDER_WIN_RATE if analysis.win_rates is None else analysis.win_rates[index]
-            entries.append(_entry(session.board.name(point), share, win_rate, order=len(entries)))
-    return " ".join(entries) or _entry("pass", 1, PLACEHOLDER_WIN_RATE, order=0)
+            line = [session.board.name(move) for move in (analysis.lines[index] if analysis.lines else [point])]
+            entries.append(_entry(line, max(visits, 1), share, win_rate, order=len(entries)))
+    return " ".join(entries) or _entry(["pass"], VISITS, 1, PLACEHOLDER_WIN_RATE, order=0)
 
 
-def _entry(move: str, share: float, win_rate: float, *, order: int) -> str:
-    visits, rate, prior = max(round(share * VISITS), 1), round(win_rate * SCALE), round(share * SCALE)
-    return f"info move {move} visits {visits} winrate {rate} prior {prior} lcb {rate} order {order} pv {move}"
+def _entry(line: list[str], visits: int, share: float, win_rate: float, *, order: int) -> str:
+    rate, prior, moves = round(win_rate * SCALE), round(share * SCALE), " ".join(line)
+    return f"info move {line[0]} visits {visits} winrate {rate} prior {prior} lcb {rate} order {order} pv {moves}"
 
 
 COMMANDS = {"lz-analyze": lz_analyze, "lz-genmove_analyze": lz_genmove_analyze}

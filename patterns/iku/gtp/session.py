@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from iku.gtp.clock import Clock, TimeControl
 from iku.gtp.protocol import read_colour
 from iku.rules.moves import DEFAULT_KOMI, Colour
+from iku.rules.results import CHINESE
 
 if TYPE_CHECKING:
     from iku.analysis import Analysis, Limit, Player
@@ -21,6 +22,7 @@ class Session:
     def __init__(self, load: Callable[[], "Player"], *, size: int = 19, komi: float = DEFAULT_KOMI) -> None:
         """`load` starts at once, on a thread of its own."""
         self.size, self.komi = size, komi
+        self.rules = CHINESE
         self.cpu_origin = 0.0
         self.placeholder_announced = False
         self._board: Board | None = None

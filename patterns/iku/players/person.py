@@ -21,6 +21,7 @@ class Person(Player):
 
     name = "Human"
     probabilistic = False
+    decides_alone = True
 
     def __init__(self, adviser: Callable[[], Player]) -> None:
         """`adviser` builds the player that gives hints, when the first is asked for."""
@@ -90,7 +91,7 @@ class Person(Player):
 def last_move_text(board: Board) -> str:
     last = board.last_move
     if last is None:
-        return "Capture dead stones before you pass: all that stand count as alive."
+        return "Two passes end the game."
     deed = "passed" if last.point == PASS else f"played {board.name(last.point)}"
     return f"{len(board.move_rows)}. {last.colour.name.title()} {deed}."
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from iku.analysis import Limit, Player
 from iku.errors import IkuError
 from iku.gtp.clock import Clock, TimeControl
+from iku.playouts.rollouts import MOVES_A_POINT
 from iku.rules.board import Board
 from iku.rules.moves import BLACK, RESIGN, WHITE, Colour
-from iku.rules.results import result_text
+from iku.rules.results import CHINESE, Rules, result_text
+from iku.search.judging import choose_move, final_lead
 
 UNFINISHED = "Void"
-MOVES_A_POINT = 3
-"""A game that reaches so many moves for each point of the board is stopped and counted."""
 
 
 class TakeBack(Exception):
@@ -45,11 +45,12 @@ def play_game(
     board: Board,
     *,
     clocks: Mapping[Colour, Clock] | None = None,
+    rules: Rules = CHINESE,
     watch: Callable[[Board], None] = lambda board: None,
 ) -> Outcome:
     """Play on from the board's position, which holds the game afterwards, even after an exception.
 
-    `watch` sees the board after each change. The count is by area, with every stone alive.
+    `watch` sees the board after each change.
     """
     players, seconds = {BLACK: black, WHITE: white}, {BLACK: 0.0, WHITE: 0.0}
     clocks = clocks or {colour: Clock(TimeControl()) for colour in players}
@@ -60,8 +61,9 @@ def play_game(
 
     while not board.is_over and len(board.move_rows) < MOVES_A_POINT * board.size**2:
         colour, started = board.to_move, time.perf_counter()
+        limit = Limit(seconds=clocks[colour].budget_seconds)
         try:
-            point = players[colour].choose(board, colour, limit=Limit(seconds=clocks[colour].budget_seconds))
+            point = choose_move(players[colour], board, colour, limit=limit, rules=rules)
             spent = time.perf_counter() - started
             seconds[colour] += spent
             clocks[colour].spend(spent)
@@ -76,4 +78,5 @@ def play_game(
         except IkuError as fault:
             return loss("forfeit", fault)
         watch(board)
-    return Outcome(result=result_text(board.score()), ending="passes" if board.is_over else "length", seconds=seconds)
+    result = result_text(final_lead(board, rules))
+    return Outcome(result=result, ending="passes" if board.is_over else "length", seconds=seconds)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from iku.errors import IkuError
-from iku.models.catalogue import KINDS, SHIPPED
-from iku.playouts.names import POLICIES
+from iku.models.catalogue import KINDS, SHIPPED, model_path
+from iku.playouts.names import LEARNED, LEARNED_PATH, POLICIES
 
 if TYPE_CHECKING:
     from iku.analysis import Player
@@ -18,6 +18,7 @@ NO_FILE = "nofile"
 _PRIOR_WORDS = (*SHIPPED, "playout", "greedy", "random")
 _NAMES = {"policy": POLICIES, "prior": _PRIOR_WORDS}
 """The settings that take a checkpoint, and the words that are none."""
+_WITH_POLICY = ("playout", "mc")
 _POLICY_KEYS = ("policy", "temperature", "epsilon", "capture", "escape")
 
 
@@ -74,6 +75,14 @@ class PlayerSpec:
         own += self._named_files.values()
         return list(dict.fromkeys(own + [file for member in self.members for file in member.files]))
 
+    @property
+    def own_paths(self) -> list[Path]:
+        """The checkpoints that make this player what it is: the shipped ones too, but not its members'."""
+        names = [self.model[1] if self.is_model else None, *self._named_files.values()]
+        names += [self._prior_name] if self._prior_name in SHIPPED else []
+        is_learned = self.word in _WITH_POLICY and self.settings.get("policy", LEARNED) == LEARNED
+        return [model_path(name) for name in names if name] + [LEARNED_PATH] * is_learned
+
     def with_files(self, moved: Mapping[str, str]) -> "PlayerSpec":
         """The same player, once its `files` have been copied elsewhere."""
         members = tuple(member.with_files(moved) for member in self.members)
@@ -85,7 +94,7 @@ class PlayerSpec:
         from iku.playouts.loading import load_policy
 
         settings = {key: value for key, value in self.settings.items() if key in _POLICY_KEYS}
-        if self.word in ("playout", "mc"):
+        if self.word in _WITH_POLICY:
             return load_policy(**settings)
         if not self.file:
             raise IkuError(f"`{self}` has no 3x3 weights: give playout, mc, or a checkpoint that has them")
@@ -106,9 +115,9 @@ class PlayerSpec:
     def _named_files(self) -> dict[str, str]:
         return {key: value for key, value in self.settings.items() if key in _NAMES and value not in _NAMES[key]}
 
-    def _prior(self) -> "Player":
-        name = self.settings.get("prior", "pro")
-        return (PlayerSpec(name) if name in _PRIOR_WORDS else PlayerSpec("model", file=name)).build()
+    @property
+    def _prior_name(self) -> str | None:
+        return self.settings.get("prior", "pro" if "candidates" in self.settings else None)
 
     def _construct(self) -> "Player":
         match self.word:
@@ -128,8 +137,10 @@ class PlayerSpec:
                 from iku.search.flat import MonteCarloPlayer
 
                 own = {key: value for key, value in self.settings.items() if key not in _POLICY_KEYS}
-                if "prior" in own or "candidates" in own:
-                    own["prior"] = self._prior()
+                if (name := self._prior_name) is not None:
+                    own["prior"] = (
+                        PlayerSpec(name) if name in _PRIOR_WORDS else PlayerSpec("model", file=name)
+                    ).build()
                 return MonteCarloPlayer(self.policy(), **own)
             case "meta":
                 from iku.players.meta import MetaPlayer

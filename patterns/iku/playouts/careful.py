@@ -7,10 +7,12 @@ stands.
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.layout import record_type
 from iku.playouts.rollouts import draw_cell, is_over, next_fraction, note_first
 from iku.playouts.state import (
+    EDGE,
     EMPTY,
     INDEX,
     LIBERTY,
@@ -35,7 +37,7 @@ def _weight(state: Record, cell: int) -> int:
 
 @inner
 def _gather(state: Record, start: int, colour: int, barred: int, cells: np.ndarray) -> int:
-    """List a cell and those of a colour that connect to it. Returns 0 if they are many, or touch the `barred` colour."""
+    """List a cell and those of a colour joined to it. Returns 0 if they are many, or touch the `barred` colour."""
     cells[0], count, done = start, 1, 0
     while done < count:
         for side in range(4):
@@ -88,7 +90,7 @@ def _liberty_left(state: Record, cell: int) -> int:
     first = second = third = 0
     for side in range(4):
         neighbour = beside(state, cell, side)
-        head = np.int64(state.head[neighbour])
+        head = int64(state.head[neighbour])
         if state.colour[neighbour] == state.mover:
             liberties += state.liberties[head] * ((head != first) & (head != second) & (head != third)) - LIBERTY[cell]
         elif state.colour[neighbour] == 3 - state.mover and is_short(state.liberties[head]):
@@ -105,6 +107,11 @@ def _corrected(state: Record, cell: int, cells: np.ndarray) -> int:
         return cell
     if _weight(state, other) and not _liberty_left(state, other):
         return other
+    is_eye = True
+    for side in range(4):
+        is_eye &= state.colour[beside(state, other, side)] & (state.mover | EDGE) != 0
+    if is_eye:
+        return 0
     count = _gather(state, cell, state.mover, -1, cells)
     return cell if count == 1 or (count and _centre(state, cells, count)) else 0
 

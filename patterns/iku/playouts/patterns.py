@@ -50,7 +50,7 @@ def all_patterns() -> Patterns:
     _, examples, classes = np.unique(np.min(images, axis=0), return_index=True, return_inverse=True)
     swapped = np.searchsorted(codes, placements * SHAPES + (-digits % 3 @ _POWERS)[shapes])
     walled = (neighbours[:, SIDES] % 2 == 1).all(axis=1)
-    eyes = walled & ((neighbours[:, CORNERS] == ENEMY).sum(axis=1) + outside.any(axis=1)[placements] < 2)
+    eyes = walled & ((neighbours[:, CORNERS] == ENEMY).sum(axis=1) + outside[placements].any(axis=1) < 2)
     return Patterns(codes, neighbours, swapped, classes, eyes, examples)
 
 

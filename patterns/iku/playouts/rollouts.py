@@ -6,6 +6,7 @@ point that kernels here write need ROOM elements.
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, inline, inner
 from iku.compiled.machine import popcount
 from iku.compiled.random import next_bits
@@ -14,6 +15,7 @@ from iku.playouts.state import EMPTY, INDEX, cell_of, may_play, play_cell, point
 
 ROOM = 640
 MOVES_A_POINT = 3
+"""A game that reaches so many moves for each point of the board is stopped and counted."""
 
 
 @inline
@@ -49,7 +51,7 @@ def is_over(state: Record) -> bool:
 @inline
 def next_fraction(random: np.ndarray) -> float:
     """Uniform in [0, 1), to 53 bits."""
-    return np.int64(next_bits(random) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return int64(next_bits(random) >> np.uint64(11)) * 2.0**-53
 
 
 @inline
@@ -60,7 +62,7 @@ def _locate(weights: np.ndarray, first: int, count: int, target: int) -> tuple[i
         target -= weights[np.uint64(first + 2 * index)]
         passed += target >> 63
         rest = min(rest, np.uint64(target))
-    return passed, np.int64(rest)  # type: ignore[return-value]
+    return passed, int64(rest)
 
 
 @inner
@@ -91,7 +93,7 @@ def draw_cell(state: Record, policy: Record, random: np.ndarray) -> int:
         return _draw_by_scanning(state, 0.0, random)
     if policy.sharpness[side] != 1:
         return _draw_by_scanning(state, policy.sharpness[side], random)
-    target = min(np.int64(next_fraction(random) * total), total - 1)
+    target = min(int64(next_fraction(random) * total), total - 1)
     row, target = _locate(state.row_weights, 2 + side, state.side, target)
     west = (row + 1) * state.stride + 1
     return west + _locate(state.weights, 2 * west + side, state.side, target)[0]

@@ -10,6 +10,7 @@ import functools
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, copy_record, inline, inner, kernel, new_record
 from iku.compiled.layout import record_type
 from iku.compiled.machine import trailing_zeros
@@ -105,6 +106,12 @@ def beside(state: Record, cell: int, side: int) -> int:
 
 
 @inline
+def pattern_class(state: Record, classes: np.ndarray, cell: int) -> int:
+    """The mover's, on an empty cell. `classes` is `classes_by_code()`."""
+    return classes[state.mover - 1, state.code[cell] & TAKEN - 1]
+
+
+@inline
 def is_short(liberties: int) -> bool:
     """Whether a chain has at most one liberty."""
     return (liberties & 0x7FF) * (liberties >> 31) == (liberties >> 11 & 0xFFFFF) ** 2
@@ -112,7 +119,7 @@ def is_short(liberties: int) -> bool:
 
 @inline
 def last_liberty(liberties: int) -> int:
-    return np.int64(np.uint32(liberties >> 11 & 0xFFFFF) // np.uint32(liberties & 0x7FF))  # type: ignore[return-value]
+    return int64(np.uint32(liberties >> 11 & 0xFFFFF) // np.uint32(liberties & 0x7FF))
 
 
 @inline
@@ -125,10 +132,10 @@ def survey(state: Record, cell: int) -> tuple[int, int]:
     first = second = third = 0
     for side in range(4):
         neighbour = beside(state, cell, side)
-        colour, head = np.int64(state.colour[neighbour]), np.int64(state.head[neighbour])
-        short = np.int64(is_short(state.liberties[head]) & (colour & 3 != 0))
+        colour, head = int64(state.colour[neighbour]), int64(state.head[neighbour])
+        short = int64(is_short(state.liberties[head]) & (colour & 3 != 0))
         is_new = (head != first) & (head != second) & (head != third)
-        stones += short * is_new * np.int64(state.stone_count[head]) << 12 * colour
+        stones += short * is_new * int64(state.stone_count[head]) << 12 * colour
         safe |= (1 - short) << colour
         first, second, third = head, first, second
     return stones, safe
@@ -159,24 +166,24 @@ def set_weight(state: Record, cell: int, side: int, weight: int) -> None:
 def weigh(state: Record, policy: Record, cell: int) -> None:
     """Work out an empty cell's weights from its code and the chains beside it."""
     stones, safe = survey(state, cell)
-    code = np.int64(state.code[cell & INDEX]) & TAKEN - 1
+    code = int64(state.code[cell & INDEX]) & TAKEN - 1
     state.code[cell & INDEX] = code | URGENT * (stones != 0)
     for side in range(2):
         weight = abs(policy.weights[2 * code + side])
         allowed = may_play(state, cell, side + 1, stones, safe) & (weight != 0)
         term = policy.capture[side] * endangered(stones, 2 - side) + policy.escape[side] * endangered(stones, side + 1)
         if policy.power[side] == 1:
-            weight += np.int64(term * LARGEST_WEIGHT)
+            weight += int64(term * LARGEST_WEIGHT)
         elif term > 0:
             urgency = (weight / LARGEST_WEIGHT) ** (1 / policy.power[side]) + term
-            weight = np.int64(urgency ** policy.power[side] * LARGEST_WEIGHT)
+            weight = int64(urgency ** policy.power[side] * LARGEST_WEIGHT)
         set_weight(state, cell, side, weight * allowed)
 
 
 @inline
 def _recode(state: Record, policy: Record, cell: int, change: int, pending: int) -> tuple[Vector, int]:
     """Change a cell's code and weights. Returns how the weights changed, and the new length of `pending`."""
-    code = np.int64(state.code[cell]) + change & 0xFFFFFFFF
+    code = int64(state.code[cell]) + change & 0xFFFFFFFF
     state.code[cell] = code
     weights = greatest(load(policy.weights, 2 * min(code, CODES), 2), 0)
     before = load(state.weights, 2 * cell, 2)
@@ -219,7 +226,7 @@ def _merge(state: Record, kept: int, absorbed: int) -> int:
     stone = absorbed
     while state.head[stone] != kept:
         state.head[stone] = kept
-        stone = np.int64(state.next_stone[stone])
+        stone = int64(state.next_stone[stone])
     link = state.next_stone
     link[kept], link[absorbed] = link[absorbed], link[kept]
     return kept
@@ -227,10 +234,10 @@ def _merge(state: Record, kept: int, absorbed: int) -> int:
 
 @inner
 def _capture(state: Record, policy: Record, head: int, pending: int) -> int:
-    stone, colour = head & INDEX, np.int64(state.colour[head & INDEX])
+    stone, colour = head & INDEX, int64(state.colour[head & INDEX])
     # The head goes last, since until then the chain's other stones add to its liberties.
     for _ in range(state.stone_count[stone]):
-        stone = np.int64(state.next_stone[stone])
+        stone = int64(state.next_stone[stone])
         own = 0
         for side in range(4):
             neighbour = beside(state, stone, side)
@@ -247,7 +254,7 @@ def _capture(state: Record, policy: Record, head: int, pending: int) -> int:
 
 @inline
 def _place(state: Record, policy: Record, cell: int, colour: int, pending: int) -> int:
-    flags = TAKEN - (np.int64(state.code[cell]) & URGENT)
+    flags = TAKEN - (int64(state.code[cell]) & URGENT)
     pending = _recode_window(state, policy, cell, colour, flags, pending)
     state.colour[cell], state.next_stone[cell], state.stone_count[cell] = colour, cell, 1
     friends = pressed = 0
@@ -255,25 +262,25 @@ def _place(state: Record, policy: Record, cell: int, colour: int, pending: int) 
         neighbour = beside(state, cell, side)
         liberties = state.liberties[state.head[neighbour]] - LIBERTY[cell]
         state.liberties[state.head[neighbour]] = liberties
-        friends |= np.int64(state.colour[neighbour] == colour) << side
-        pressed |= np.int64((state.colour[neighbour] == 3 - colour) & is_short(liberties)) << side
+        friends |= int64(state.colour[neighbour] == colour) << side
+        pressed |= int64((state.colour[neighbour] == 3 - colour) & is_short(liberties)) << side
     head, captured, emptied = cell, 0, 0
     while friends:
-        other = np.int64(state.head[beside(state, cell, trailing_zeros(friends))])
+        other = int64(state.head[beside(state, cell, trailing_zeros(friends))])
         friends &= friends - 1
         if other != head:
             head = _merge(state, other, head)
     while pressed:
         neighbour = beside(state, cell, trailing_zeros(pressed))
         pressed &= pressed - 1
-        other = np.int64(state.head[neighbour])
+        other = int64(state.head[neighbour])
         if state.colour[neighbour] == EMPTY:
             continue
         if state.liberties[other]:
             state.pending[pending & INDEX] = last_liberty(state.liberties[other])
             pending += 1
         else:
-            captured, emptied = captured + np.int64(state.stone_count[other]), neighbour
+            captured, emptied = captured + int64(state.stone_count[other]), neighbour
             pending = _capture(state, policy, other, pending)
     if is_short(state.liberties[head]):
         state.pending[pending & INDEX] = last_liberty(state.liberties[head])
@@ -285,7 +292,7 @@ def _place(state: Record, policy: Record, cell: int, colour: int, pending: int) 
 @inner
 def play_cell(state: Record, policy: Record, cell: int) -> None:
     """Play a legal move for the mover."""
-    colour, pending = state.mover, np.int64(state.ko != 0)
+    colour, pending = state.mover, int64(state.ko != 0)
     state.pending[0] = state.ko
     state.mover, state.last, state.ko = 3 - colour, cell, 0
     state.passes = 0 if cell else state.passes + 1

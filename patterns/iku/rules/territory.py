@@ -16,7 +16,7 @@ OVERWHELMING_WALL = 3
 
 
 class Territories:
-    """Of a square array of stones. Every answer is a Boolean array by point."""
+    """Of a square array of stones. Its methods give Boolean arrays by point."""
 
     def __init__(self, stones: np.ndarray) -> None:
         self._size, self._stride = len(stones), len(stones) + 1

@@ -41,14 +41,14 @@ class MonteCarloPlayer(Player):
         errors: float = 1.0,
         threads: int | None = None,
     ) -> None:
-        """It owns `prior`, of whose best moves it tries `candidates`. Pruning allows a mean so many standard `errors`."""
+        """It owns `prior`, and tries only its best `candidates`. Pruning allows a mean so many standard `errors`."""
         if method not in METHODS:
             raise IkuError(f"{method!r} is no method of mc: use {', '.join(METHODS)}")
         if playouts < 1 or candidates < 1 or (threads is not None and not 1 <= threads <= MAX_THREADS):
             raise IkuError(f"mc needs at least 1 playout and 1 candidate, and 1 to {MAX_THREADS:,} threads")
         self.method, self.playouts, self.prior = method, playouts, prior
         self.candidates, self.errors = candidates, errors
-        self._sampler = Sampler(policy_record(policy), threads or core_count())
+        self.sampler = Sampler(policy_record(policy), threads or core_count())
         super().__init__()
 
     def reseed(self, seed: int | None) -> None:
@@ -60,16 +60,16 @@ class MonteCarloPlayer(Player):
         """Moves that fill an own eye or repeat a position are not tried, and those that no playout met are left out."""
         deadline = time.perf_counter() + (np.inf if limit.seconds is None else limit.seconds)
         colour, komi = board.mover(colour), board.komi + CHINESE.compensation(board.handicap)
-        root = new_state(board, self._sampler.policy, colour)
+        root = new_state(board, self.sampler.policy, colour)
         points = self._candidates(board, colour, move_weights(root) > 0)
         if not len(points):
             return Analysis(size=board.size, colour=colour, points=points, scores=np.zeros(0, np.float32))
         seed, budget, alive = int(self.rng.integers(2**62)), limit.playouts or self.playouts, points
-        batch = self._sampler.threads * _BATCH_POINTS // board.size**2
+        batch = self.sampler.threads * _BATCH_POINTS // board.size**2
         sums, done, review = Sums.none(board.size), 0, PRUNING_GAMES * len(points) if self.method == PRUNING else budget
         while done < budget:
             turns = np.arange(done, min(done + batch, budget, review)) % len(alive)
-            sums = sums.plus(self._sampler.sample(root, alive[turns], komi=komi, seed=seed + done))
+            sums = sums.plus(self.sampler.sample(root, alive[turns], komi=komi, seed=seed + done))
             done += len(turns)
             if done == review < budget:
                 alive, is_precise = survivors(alive, sums.begun, self.errors)
@@ -86,7 +86,7 @@ class MonteCarloPlayer(Player):
         return self.prior.choose(board, colour) if point == PASS and self.prior else point
 
     def close(self) -> None:
-        self._sampler.close()
+        self.sampler.close()
         if self.prior:
             self.prior.close()
 

@@ -1,10 +1,12 @@
 """Sampler: runs playouts from one position on several threads, and adds up what they show about each first move."""
 
+import operator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, copy_record, inline, kernel, new_record
 from iku.compiled.layout import record_type
 from iku.compiled.random import mix
@@ -40,7 +42,7 @@ class Sums(NamedTuple):
         return cls(np.zeros((4, size**2), np.int64), np.zeros((3, size**2), np.int64), np.zeros(size**2, np.int64), 0)
 
     def plus(self, other: "Sums") -> "Sums":
-        return Sums(*(own + more for own, more in zip(self, other, strict=True)))
+        return Sums(*map(operator.add, self, other))
 
 
 class Sampler:
@@ -57,8 +59,8 @@ class Sampler:
             scratch, points, start = new_record(_SCRATCH), int(root["side"]) ** 2, ends[share]
             own = np.ascontiguousarray(firsts[start : ends[share + 1]], np.int64)
             _sample(root, copy_record(root), self.policy, own, float(komi), seed + start, scratch)
-            arrays = (scratch[name][..., :points].astype(np.int64) for name in ("begun", "as_first", "ownership"))
-            return Sums(*arrays, int(scratch["moves"]))  # type: ignore[call-arg, arg-type]
+            begun, as_first, owned = (scratch[name][..., :points].astype(np.int64) for name in Sums._fields[:3])
+            return Sums(begun, as_first, owned, int(scratch["moves"]))
 
         others = [self._pool.submit(work, share) for share in range(1, shares)]
         sums = work(0)
@@ -94,7 +96,7 @@ def _sample(
         play_cell(state, policy, cell_of(state, point))
         roll_out(state, policy, scratch.random, scratch.first)
         lead = sign * score(state, scratch.owners)
-        half_wins = np.int64(lead > sign * komi) + np.int64(lead >= sign * komi)
+        half_wins = int64(lead > sign * komi) + int64(lead >= sign * komi)
         scratch.begun[GAMES, point] += 1
         scratch.begun[LEADS, point] += lead
         scratch.begun[HALF_WINS, point] += half_wins

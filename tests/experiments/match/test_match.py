@@ -148,9 +148,9 @@ def test_a_handicap_goes_to_the_first_player_and_set_up_commands_to_their_own(ma
 
 @pytest.mark.parametrize(
     ("first", "second", "referee", "verdict"),
-    [("B+1", "B+2", None, "B+1"), ("?", "0", None, "0"), ("B+1", "W+2", None, "W+9.5"), ("B+1", "B+1", "W+4", "W+4")],
+    [("B+1", "B+2", None, "B+1"), ("?", "0", None, "0"), ("B+1", "W+2", None, "W+32.5"), ("B+1", "B+1", "W+4", "W+4")],
 )
-def test_the_referee_decides_or_else_engines_that_agree_or_else_the_area(match, first, second, referee, verdict):
+def test_the_referee_decides_or_else_engines_that_agree_or_else_the_playouts(match, first, second, referee, verdict):
     judge = ("--referee", mock_command("--score", referee)) if referee else ()
     match(*engine("--score", first), *engine("--score", second), *judge, "--games", 1, "-o", "m")
     assert column("RES_R") == [verdict]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import iku
 from iku.gtp.client import command_words
-from iku.models.catalogue import SHIPPED, model_path
+from iku.models.catalogue import SHIPPED
 from iku.players.spec import PlayerSpec
 from iku.runner.jobs import Job, Site
 from iku.runner.running import run
@@ -51,8 +51,7 @@ def _files(spec: PlayerSpec) -> list[Path]:
         program, *arguments = command_words(spec.command)
         named = [Path(word.rpartition("=")[2]) for word in arguments if word.lower().endswith(_SCRIPTS + _WEIGHTS)]
         return [Path(program), *filter(Path.is_file, named)]
-    own = spec.model[1] if spec.is_model else None
-    return ([model_path(own)] if own else []) + [path for member in spec.members for path in _files(member)]
+    return spec.own_paths + [path for member in spec.members for path in _files(member)]
 
 
 @functools.lru_cache(maxsize=256)

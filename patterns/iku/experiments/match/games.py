@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from iku.analysis import Player
+from iku.analysis import Limit, Player
 from iku.errors import IkuError, IllegalMove
 from iku.experiments.match.digests import at_site, player_digest, travelling_files
 from iku.experiments.match.results import (
@@ -27,6 +27,7 @@ from iku.rules.board import Board
 from iku.rules.moves import BLACK, PASS, WHITE, Colour
 from iku.rules.results import result_text
 from iku.runner.jobs import Job, Site, derive_seed
+from iku.search.judging import warm_up
 
 _FAULT_OF = {EngineCrash: CRASH, EngineTimeout: TIMEOUT, EngineRefusal: ILLEGAL, IllegalMove: ILLEGAL}
 
@@ -119,7 +120,8 @@ class _Umpire:
                 player.retries, self._identities[player] = 0, player.client.identify()
             else:
                 # Kernels load on their first call, which must not be on the clock.
-                player.choose(Board(self._match.size))
+                player.choose(Board(self._match.size), limit=Limit(playouts=1))
+                warm_up()
         self._players[index].reseed(seed)
         return self._players[index]
 
@@ -149,7 +151,7 @@ class _Umpire:
     ) -> tuple[str, list[str], str]:
         """The verdict and each side's own count, in true colours; and what went wrong, if anything did."""
         if outcome.ending in ("passes", "length"):
-            return self._count(board, sides)
+            return self._count(board, sides, outcome.result)
         if outcome.ending == "resignation":
             return outcome.result, [outcome.result] * 2, ""
         if isinstance(outcome.fault, EngineRefusal) and _has_just_repeated(board):
@@ -160,13 +162,13 @@ class _Umpire:
         cause = outcome.fault or f"its time ran out at move {len(board.move_rows) + 1}"
         return outcome.result, [outcome.result] * 2, fault_message(int(colours[0] == outcome.winner), fault, cause)
 
-    def _count(self, board: Board, sides: list[Player]) -> tuple[str, list[str], str]:
+    def _count(self, board: Board, sides: list[Player], own_count: str) -> tuple[str, list[str], str]:
         if self._referee:
             verdict, why = _final_score(self._referee, board)
             return verdict, [UNKNOWN] * 2, why and f"the referee gave no result: {why}"
         claims = [_final_score(side, board)[0] if isinstance(side, EnginePlayer) else UNKNOWN for side in sides]
         known = [claim for claim in claims if claim != UNKNOWN]
-        return known[0] if len(set(map(points, known))) == 1 else result_text(board.score()), claims, ""
+        return known[0] if len(set(map(points, known))) == 1 else own_count, claims, ""
 
 
 def _cpu_seconds(player: Player) -> float:

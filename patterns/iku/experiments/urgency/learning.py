@@ -1,0 +1,169 @@
+"""Runs a method block by block. After each, the checkpoint is replaced and the table beside it gains a row."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from iku.errors import IkuError
+from iku.experiments.urgency.balance import Balance
+from iku.experiments.urgency.measures import duel, entropy
+from iku.experiments.urgency.method import Method
+from iku.experiments.urgency.q_learning import QLearning
+from iku.experiments.urgency.relative import Relative
+from iku.experiments.urgency.settings import DEFAULTS
+from iku.files import locked, remove_leftovers
+from iku.intervals import clustered_mean
+from iku.models.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from iku.playouts.loading import load_policy
+from iku.playouts.manual import CAPTURE, ESCAPE, manual_policy
+from iku.playouts.player import PlayoutPlayer
+from iku.playouts.policy import Policy, zero_policy
+from iku.records.game import Game
+from iku.runner.jobs import Job, Site, derive_seed
+from iku.runner.running import interrupts_held, run
+from iku.runner.table import TableWriter
+
+TITLES = ("Block", "Games", "Zero", "ZeroMargin", "Manual", "ManualMargin", "Entropy", "UniformEntropy", "Error")
+"""A row holds the mean leads over `zero` and `manual` with their 95% margins, and the bits in a move."""
+TEST_PAIRS, ENTROPY_GAMES = 100, 20
+_LOG = "log"
+
+
+@dataclass(frozen=True)
+class _Calls(Job[Callable[[int], Any], Any]):
+    @property
+    def threaded(self) -> bool:
+        return True
+
+    def start(self, site: Site) -> Callable[[Callable[[int], Any], int], Any]:
+        return lambda call, seed: call(seed)
+
+
+class Learning:
+    """A context manager. An existing checkpoint is resumed, or refused if it was made another way."""
+
+    def __init__(
+        self,
+        method: str,
+        file: Path,
+        settings: Mapping[str, Any],
+        *,
+        records: Sequence[Game] = (),
+        seed: int | None = None,
+        force: bool = False,
+    ) -> None:
+        """Settings that are not given, and the seed, are those of the run being resumed, or else the defaults."""
+        self.file, self.table_file = file, file.with_suffix(".dat")
+        with ExitStack() as stack:
+            stack.enter_context(locked(file))
+            remove_leftovers(file)
+            asked = {"method": method, "records": _digest(records), **settings} | (
+                {} if seed is None else {"seed": seed}
+            )
+            if file.exists() and not force:
+                self._resume(asked, records)
+            else:
+                self._begin(asked, records)
+            header = {key.title(): value for key, value in self.settings.items()}
+            self._table = stack.enter_context(TableWriter(self.table_file, header, TITLES, force=force))
+            self._table.rewrite(self.rows)
+            self._files = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._files.close()
+
+    @property
+    def blocks(self) -> int:
+        """How many are done. Row 0 describes the start."""
+        return max(len(self.rows) - 1, 0)
+
+    @property
+    def latest(self) -> dict[str, float]:
+        """The last row, by title."""
+        return dict(zip(TITLES, self.rows[-1], strict=True))
+
+    def learn(
+        self,
+        blocks: int,
+        *,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        watch: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Go on until so many blocks are done. The result is the same on any `jobs`, however often it is resumed."""
+        while (block := len(self.rows)) <= blocks:
+            rng = np.random.default_rng(derive_seed(self.settings["seed"], block))
+
+            def perform(calls: Iterable[Callable[[int], Any]], rng: np.random.Generator = rng) -> list[Any]:
+                results: dict[int, Any] = {}
+                seed = int(rng.integers(2**31))
+                run(_Calls(), enumerate(calls), results.__setitem__, seed=seed, jobs=jobs, cluster=cluster)
+                return list(results.values())
+
+            error = self.method.learn(block - 1, perform, rng) if block else None
+            policy, size = self.method.policy, self.settings["size"]
+            duels = [partial(duel, policy, opponent, size, TEST_PAIRS) for opponent in (zero_policy(), manual_policy())]
+            *leads, bits = perform([*duels, partial(entropy, policy, size, ENTROPY_GAMES)])
+            means = [clustered_mean(games.sum(axis=0), np.full(TEST_PAIRS, 2)) for games in leads]
+            figures = [
+                *(x for mean in means for x in (mean.mean, mean.margin)),
+                *bits,
+                np.nan if error is None else error,
+            ]
+            with interrupts_held():
+                self.rows.append([block, block * self.settings["games"], *np.round(figures, 4).tolist()])
+                self._save()
+            watch()
+
+    def _begin(self, asked: Mapping[str, Any], records: Sequence[Game]) -> None:
+        self.settings: dict[str, Any] = DEFAULTS[asked["method"]] | {"seed": secrets.randbelow(10**6)} | dict(asked)
+        start = load_policy(self.settings["start"])
+        # Only `zero` itself lacks the capture-escape term.
+        start = start if start.capture or start.escape else replace(start, capture=CAPTURE, escape=ESCAPE)
+        self.method = _make(start, self.settings, records)
+        self.rows: list[list[float]] = []
+
+    def _resume(self, asked: Mapping[str, Any], records: Sequence[Game]) -> None:
+        checkpoint, way_out = read_checkpoint(self.file), "name a new file, or replace it with --force"
+        player = checkpoint.learner
+        if not isinstance(player, PlayoutPlayer) or not checkpoint.history:
+            raise IkuError(f"{self.file} holds a {player.kind} model: start --from it, and name a new file")
+        self.settings = checkpoint.history[-1]
+        for key, wanted in asked.items():
+            if self.settings.get(key) != wanted:
+                raise IkuError(f"{self.file} was learned with {key} {self.settings.get(key)}, not {wanted}: {way_out}")
+        self.method, memory = _make(player.policy, self.settings, records), dict(player.memory)
+        self.rows = memory.pop(_LOG, np.zeros((0, len(TITLES)))).tolist()
+        if _shapes(memory) != _shapes(self.method.memory):
+            raise IkuError(f"{self.file} lacks what its method needs to go on: start --from it, and name a new file")
+        self.method.memory = memory
+
+    def _save(self) -> None:
+        player = PlayoutPlayer(self.method.policy, self.method.memory | {_LOG: np.array(self.rows)})
+        write_checkpoint(self.file, Checkpoint(player, [self.settings]), compress=True)
+        self._table.append(self.rows[-1:])
+
+
+def _make(start: Policy, settings: Mapping[str, Any], records: Sequence[Game]) -> Method:
+    if settings["method"] == "balance":
+        return Balance(start, settings, records)
+    return (Relative if settings["method"] == "relative" else QLearning)(start, settings)
+
+
+def _shapes(memory: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    return {name: (array.shape, array.dtype) for name, array in memory.items()}
+
+
+def _digest(records: Sequence[Game]) -> str:
+    fingerprints = np.array([game.fingerprint for game in records], "<u8")
+    return f"{len(records)} games, {hashlib.sha256(fingerprints.tobytes()).hexdigest()[:12]}" if records else "none"

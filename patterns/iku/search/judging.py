@@ -1,0 +1,87 @@
+"""Finishing a game: which stones are dead, when to pass, and the count. Careful playouts decide."""
+
+import functools
+
+import numpy as np
+
+from iku.analysis import NO_LIMIT, Limit, Player
+from iku.compiled.kernels import Record, copy_record, kernel, new_record
+from iku.compiled.random import random_state
+from iku.playouts.careful import CARE, roll_out_carefully
+from iku.playouts.manual import manual_policy
+from iku.playouts.policy import policy_record
+from iku.playouts.rollouts import ROOM, score
+from iku.playouts.state import copy_state, new_state
+from iku.rules.board import Board
+from iku.rules.counting import Position
+from iku.rules.moves import PASS, Colour
+from iku.rules.results import CHINESE, Rules
+from iku.rules.territory import Territories
+
+PLAYOUTS = 256
+
+
+@functools.cache
+def _judges_policy() -> Record:
+    """`manual` judges as well as a learned table does, and never changes."""
+    return policy_record(manual_policy())
+
+
+def judge(board: Board) -> Position:
+    """The same stones always get the same verdict."""
+    return Position(board, *play_out(board, _judges_policy(), PLAYOUTS))
+
+
+def play_out(board: Board, policy: Record, playouts: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's ownership, and the share of games that leave it to nobody. Each colour begins half of them."""
+    endings, random, care = np.zeros((3, ROOM), np.int32), random_state(0), new_record(CARE)
+    for colour in Colour:
+        root = new_state(board, policy, colour)
+        root["last"] = 0
+        _play_out(root, copy_record(root), policy, playouts // 2, random, care, np.zeros((2, ROOM), np.int8), endings)
+    white, neither, black = endings[:, : board.size**2].reshape(3, board.size, board.size) / (playouts // 2 * 2)
+    return black - white, neither
+
+
+def warm_up() -> None:
+    """Compile or load the judge, so that no player's clock pays for it."""
+    judge(Board(2))
+
+
+def final_lead(board: Board, rules: Rules = CHINESE) -> float:
+    """Black's lead if the game ends here, after komi and the handicap's compensation."""
+    return judge(board).lead(rules) if rules.removes_dead else board.score() - rules.compensation(board.handicap)
+
+
+def choose_move(
+    player: Player, board: Board, colour: Colour, *, limit: Limit = NO_LIMIT, rules: Rules = CHINESE
+) -> int:
+    """The player's choice, or a pass where the position is settled and playing on would gain nothing."""
+    if player.decides_alone or not rules.removes_dead:
+        return player.choose(board, colour, limit=limit)
+    if board.last_move == (colour.opponent, PASS) and judge(board).is_settled(rules):
+        return PASS
+    point = player.choose(board, colour, limit=limit)
+    # Under territory rules it costs points to capture dead stones.
+    clears = rules.by_territory and point >= 0 and Territories(board.stones).uncleared(colour)[point]
+    return PASS if clears and judge(board).is_safe(colour, point) else point
+
+
+@kernel
+def _play_out(
+    root: Record,
+    state: Record,
+    policy: Record,
+    playouts: int,
+    random: np.ndarray,
+    care: Record,
+    scratch: np.ndarray,
+    endings: np.ndarray,
+) -> None:
+    """Count how often each point ends as White's, nobody's and Black's."""
+    for _ in range(playouts):
+        copy_state(state, root)
+        roll_out_carefully(state, policy, random, scratch[0], care)
+        score(state, scratch[1])
+        for point in range(root.side * root.side):
+            endings[scratch[1, point] + 1, point] += 1

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from random_games import random_game
+
+from iku.errors import IkuError
+from iku.experiments.urgency.balance import finished_games, gradient
+from iku.experiments.urgency.learning import Learning
+from iku.experiments.urgency.measures import duel, entropy
+from iku.experiments.urgency.q_learning import tally_results
+from iku.experiments.urgency.relative import pull_pairs
+from iku.playouts.loading import load_policy
+from iku.playouts.manual import manual_policy
+from iku.playouts.policy import zero_policy
+from iku.records.collection import read_games
+from iku.runner.table import read_table
+
+SMALL = {
+    "q": {"size": 5, "games": 600},
+    "population": {"size": 5, "games": 50, "learners": 3},
+    "relative": {"size": 5, "games": 2, "playouts": 100},
+    "balance": {"size": 5, "games": 2},
+}
+
+
+def learn(method, file, blocks, jobs=1, **settings):
+    with Learning(method, file, SMALL[method] | settings, seed=1) as learning:
+        learning.learn(blocks, jobs=jobs)
+    return learning
+
+
+@pytest.mark.parametrize("method", SMALL)
+def test_a_resumed_run_on_two_threads_equals_a_whole_one(method, tmp_path):
+    whole, parts = tmp_path / "whole.h5", tmp_path / "parts.h5"
+    learn(method, whole, 2)
+    first = learn(method, parts, 1, jobs=2).method.policy
+    parts.with_suffix(".dat").unlink()
+    learn(method, parts, 2, jobs=2)
+    assert (load_policy(whole).logs == load_policy(parts).logs).all()
+    assert (first.logs != load_policy(parts).logs).any()
+    assert whole.with_suffix(".dat").read_text() == parts.with_suffix(".dat").read_text()
+    assert read_table(parts.with_suffix(".dat"), titled="Block").column("Block") == ["0", "1", "2"]
+
+
+def test_other_work_is_refused_and_left_alone(tmp_path):
+    learn("q", tmp_path / "a.h5", 1)
+    before = (tmp_path / "a.h5").read_bytes()
+    with pytest.raises(IkuError, match=r"learned with k 2\.0, not 3"):
+        learn("q", tmp_path / "a.h5", 2, k=3)
+    with pytest.raises(IkuError, match="with method q, not relative"):
+        learn("relative", tmp_path / "a.h5", 2)
+    (tmp_path / "b.dat").write_text("my notes")
+    with pytest.raises(IkuError, match=r"b\.dat"):
+        learn("q", tmp_path / "b.h5", 1)
+    assert ((tmp_path / "a.h5").read_bytes(), (tmp_path / "b.dat").read_text()) == (before, "my notes")
+
+
+def test_q_learning_drifts_towards_determinism(tmp_path):
+    rows = np.array(learn("q", tmp_path / "q.h5", 8, size=7, games=1000).rows)
+    assert rows[-1, 6] < rows[0, 6] - 0.3
+
+
+def test_each_play_counts_for_its_own_players_result():
+    results, plays = tally_results(zero_policy(), 5, -100, 200, seed=1)
+    assert (tally_results(zero_policy(), 5, 100, 200, seed=1) == [-results, plays]).all()
+    assert 0 < results.sum() < plays.sum() / 10
+
+
+def test_a_pull_shrinks_the_miss_by_both_steps():
+    logs, updates = np.array([0.0, 5.0, 1.0]), np.array([3, 0, 15])
+    assert pull_pairs(logs, updates, np.array([0, 2]), np.array([2.0, 0.0])) == (1, 9.0)
+    assert logs[0] - logs[2] - 2 == pytest.approx(-3 * (1 - 0.5 / 2 - 0.5 / 4))
+    assert (logs[1], updates.tolist()) == (5, [4, 0, 16])
+
+
+def test_a_duel_gives_the_first_policys_lead_with_either_colour():
+    assert (duel(manual_policy(), zero_policy(), 9, 100, 1).mean(axis=1) > 20).all()
+
+
+def test_entropy_runs_from_uniform_to_nearly_none():
+    own, uniform = entropy(zero_policy(), 7, 5, 1)
+    assert own == pytest.approx(uniform)
+    assert entropy(replace(load_policy(), temperature=0.4), 7, 5, 1)[0] < 0.7 * uniform
+
+
+def test_a_step_along_the_balance_gradient_reduces_the_error():
+    games, start = finished_games(read_games("allgames"))[:25], replace(zero_policy(), capture=3, escape=3)
+    slopes, _ = gradient(start, games, 8, seed=1)
+    steps = np.tanh(slopes[:-2] / slopes[:-2].std())
+    better, worse = (gradient(replace(start, logs=sign * steps), games, 8, seed=2)[1] for sign in (1, -1))
+    assert better < 0.97 * worse
+
+
+def test_only_counted_games_are_targets():
+    games = [random_game(1, RE=result) for result in ("B+2.5", "W+R", "")]
+    assert finished_games(games) == games[:1]
+    with pytest.raises(IkuError, match="none of the records was played to a count"):
+        finished_games(games[1:])
