@@ -11,7 +11,7 @@ import numpy as np
 from iku.records.game import Game
 from iku.rules.board import Board
 from iku.rules.finishing import useful_moves
-from iku.rules.moves import PASS, Colour
+from iku.rules.moves import PASS, RESIGN, SWAP_PIECES, Colour
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,7 @@ class Analysis:
     """Candidate moves, best first. The arrays run in parallel; what a player does not know is None."""
 
     size: int
+    """The board's `width`."""
     colour: Colour
     points: np.ndarray
     scores: np.ndarray
@@ -107,11 +108,18 @@ class Player(ABC):
         return int(points[0]) if len(points) else PASS
 
     def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
-        """The move to play: one that is still useful, fills no own eye and repeats no position; or else PASS."""
+        """The move to play: one that is still useful, fills no own eye and repeats no position; or else PASS.
+
+        In Hex and Havannah it is a cell or a swap, or RESIGN once the game is over.
+        """
+        if board.kind != "go" and board.is_over:
+            return RESIGN
         analysis = self.analyse(board, colour, limit=limit)
         # Gumbel noise draws from the softmax; without a temperature it only breaks ties.
         noise = self.rng.gumbel(size=len(analysis.points))
         points = analysis.points[np.lexsort((noise, analysis.scores + self.temperature * noise))[::-1]]
+        if board.kind != "go":
+            return self._under_swap_rule(board, analysis, points) if board.swap else int(points[0])
         belief = np.zeros(len(points)) if analysis.probabilities is None else analysis.probabilities
         # A search is trusted wherever its playouts leave the owner in doubt.
         trust = analysis.by_point(belief, 0) if analysis.ownership is None else 1 - np.abs(analysis.ownership)
@@ -121,12 +129,26 @@ class Player(ABC):
                     return point
         return PASS
 
+    def _under_swap_rule(self, board: Board, analysis: Analysis, ranked: np.ndarray) -> int:
+        """Open with a middling stone, and take one that is better than that."""
+        if not len(board.move_rows) + len(board.setup_rows):
+            if analysis.win_rates is None:
+                return int(ranked[len(ranked) // 2])
+            return int(analysis.points[np.abs(analysis.win_rates - 0.5).argmin()])
+        if board.can_swap and analysis.colour == board.to_move:
+            if analysis.win_rates is not None:
+                return SWAP_PIECES if analysis.win_rates[0] < 0.5 else int(ranked[0])
+            openings = self.analyse(Board(board.size, kind=board.kind), board.to_move.opponent).points
+            if board.last_stone in openings[: len(openings) // 2]:
+                return SWAP_PIECES
+        return int(ranked[0])
+
     def score_game(self, game: Game) -> np.ndarray:
         """Float32 scores of shape (moves, points): row i is the position before move i, for that move's colour.
 
         Points that are illegal, or that the player does not rank, hold -inf.
         """
-        scores, board = np.empty((len(game.move_rows), game.size**2), np.float32), game.board(0)
+        scores, board = np.empty((len(game.move_rows), game.grid.width**2), np.float32), game.board(0)
         for row, (colour, point) in zip(scores, game.moves, strict=True):
             analysis = self.analyse(board, colour)
             row[:] = analysis.by_point(analysis.scores, -np.inf)
@@ -134,13 +156,13 @@ class Player(ABC):
         return scores
 
     def predict(self, board: Board, colour: Colour | None = None) -> np.ndarray:
-        """The probability of each point, as a size x size array with row 0 at the top."""
+        """The probability of each point, as a width x width array with row 0 at the top."""
         analysis = self.analyse(board, colour)
-        return softmax(analysis.by_point(analysis.scores, -np.inf)).reshape(board.size, board.size)
+        return softmax(analysis.by_point(analysis.scores, -np.inf)).reshape(board.width, board.width)
 
     def predict_game(self, game: Game) -> np.ndarray:
-        """`predict` before every move of a game, in one call: an array of shape (moves, size, size)."""
-        return softmax(self.score_game(game)).reshape(-1, game.size, game.size)
+        """`predict` before every move of a game, in one call: an array of shape (moves, width, width)."""
+        return softmax(self.score_game(game)).reshape(-1, game.grid.width, game.grid.width)
 
     def close(self) -> None:  # noqa: B027
         """Release what the player holds, such as a child process."""

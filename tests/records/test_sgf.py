@@ -98,7 +98,7 @@ def test_a_game_is_cut_at_a_bad_move(read, record, cause):
         ("(;GM[1]HA[12];W[aa])", "no fixed handicap"),
         ("(;GM[1];B[zz])", "off the board"),
         ("(;GM[1];?B[aa])", "not SGF"),
-        ("(;GM[Havannah];W[a1])", "Havannah"),
+        ("(;GM[Havannah]SZ[11];W[a1])", "3 to 10, as Havannah needs"),
         ("(;GM[1];B[aa]C[no end;W[bb];B[cc])", "swallows"),
         pytest.param("(;GM[1]" + ";B[]" * 10_001 + ")", "10,000 moves", id="long"),
     ],

@@ -8,7 +8,8 @@ import numpy as np
 
 from iku.errors import IkuError, IllegalMove
 from iku.records.game import Game, legal_length
-from iku.rules.board import check_size, move_rows
+from iku.rules.board import move_rows
+from iku.rules.grids import Grid, grid_of
 from iku.rules.moves import BLACK, MAX_MOVES, WHITE, Colour, handicap_points
 
 INFO_NAMES = (
@@ -31,12 +32,13 @@ class Draft:
     kind: str
     header: dict[str, str]
     size: int = field(init=False)
+    grid: Grid = field(init=False)
     stones: np.ndarray = field(init=False)
     cut: str = ""
 
     def __post_init__(self) -> None:
-        self.size = _read_size(self.header.get("SZ") or ("19" if self.kind == "go" else "11"))
-        self.stones = np.zeros((self.size, self.size), np.int8)
+        self.grid = grid_of(self.kind, _read_size(self.header["SZ"]) if self.header.get("SZ") else None)
+        self.size, self.stones = self.grid.size, np.zeros((self.grid.width, self.grid.width), np.int8)
 
     def finish(self, moves: np.ndarray, source: str) -> Game:
         """The game, cut before its first illegal move. Raises IkuError if it is of no use."""
@@ -63,7 +65,7 @@ class Draft:
         try:
             return build(move_rows=moves, cut=self.cut)
         except IllegalMove:
-            played, fault = legal_length(self.kind, self.size, setup, moves)
+            played, fault = legal_length(self.grid, setup, moves)
             return build(move_rows=moves[:played], cut=f"a move is illegal: {fault}")
 
     def _handicap(self) -> int:
@@ -109,7 +111,6 @@ def _read_size(text: str) -> int:
         raise IkuError(f"the board size {text[:20]!r} is no number")
     if int(sides[2] or sides[1]) != int(sides[1]):
         raise IkuError(f"the board is not square ({sides[1]}x{sides[2]})")
-    check_size(int(sides[1]))
     return int(sides[1])
 
 

@@ -9,13 +9,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from iku.errors import IkuError, IllegalMove
-from iku.records import hex
 from iku.rules import go
-from iku.rules.board import Board, as_moves, check_size, checked_rows, move_rows
-from iku.rules.moves import BLACK, DEFAULT_KOMI, MAX_MOVES, PASS, SWAP_SIDES, WHITE, Colour, Move, point_name
-from iku.rules.symmetry import point_images, transform_rows
-
-KINDS = ("go", "hex")
+from iku.rules.board import Board, as_moves, checked_rows, move_rows
+from iku.rules.grids import Grid, grid_of
+from iku.rules.moves import BLACK, DEFAULT_KOMI, MAX_MOVES, PASS, SWAP_PIECES, SWAP_SIDES, WHITE, Colour, Move
+from iku.rules.symmetry import grid_images, transform_rows
 
 
 @dataclass(frozen=True)
@@ -51,37 +49,40 @@ class Game:
     """What the reader had to guess, if anything."""
 
     def __post_init__(self) -> None:
-        check_size(self.size)
-        if self.kind not in KINDS:
-            raise IkuError(f"{self.kind!r} is no kind of game: use {' or '.join(KINDS)}")
+        grid = grid_of(self.kind, self.size)
         if self.komi is not None and not math.isfinite(self.komi):
             raise IkuError(f"komi {self.komi} is no number of points")
         if self.first not in (None, BLACK, WHITE):
             raise IkuError(f"{self.first!r} cannot move first: use BLACK or WHITE")
-        object.__setattr__(self, "size", int(self.size))
-        for name, lowest in (("setup_rows", 0), ("move_rows", PASS if self.kind == "go" else SWAP_SIDES)):
-            object.__setattr__(self, name, checked_rows(name, getattr(self, name), lowest, self.size**2 - 1))
+        object.__setattr__(self, "size", grid.size)
+        for name, lowest in (("setup_rows", 0), ("move_rows", min(grid.special_moves))):
+            object.__setattr__(self, name, checked_rows(name, getattr(self, name), lowest, grid.width**2 - 1))
         if len(self.move_rows) > MAX_MOVES:
             raise IkuError(f"a game holds at most {MAX_MOVES:,} moves")
-        played, fault = legal_length(self.kind, self.size, self.setup_rows, self.move_rows)
+        played, fault = legal_length(grid, self.setup_rows, self.move_rows)
         if fault:
             raise IllegalMove(f"move {played + 1} is illegal: {fault}")
 
     def __repr__(self) -> str:
         players = f"{self.info.get('PB', 'Black')} against {self.info.get('PW', 'White')}"
-        return f"<Game of {self.kind.title()}, {self.size}x{self.size}, {len(self.move_rows)} moves, {players}>"
+        return f"<Game of {self.kind.title()}, {self.grid}, {len(self.move_rows)} moves, {players}>"
 
     @classmethod
     def from_board(cls, board: Board, info: Mapping[str, str] | None = None) -> "Game":
         return cls(
+            kind=board.kind,
             size=board.size,
             move_rows=board.move_rows,
             setup_rows=board.setup_rows,
-            komi=board.komi,
+            komi=board.komi if board.kind == "go" else None,
             handicap=board.handicap,
             first=board.first,
             info=info or {},
         )
+
+    @property
+    def grid(self) -> Grid:
+        return grid_of(self.kind, self.size)
 
     @property
     def moves(self) -> tuple[Move, ...]:
@@ -89,18 +90,16 @@ class Game:
 
     def name(self, point: int) -> str:
         """A point or special move as players of this game write it."""
-        return point_name(point, self.size) if self.kind == "go" else hex.cell_name(point, self.size)
+        return self.grid.name(point)
 
     def board(self, moves: int | None = None) -> Board:
-        """The position after so many moves; by default after all of them."""
-        if self.kind != Board.kind:
-            raise IkuError(f"{self.source or 'this'} is a {self.kind} record, and only Go can be played")
+        """The position after so many moves; by default after all of them. The swap rule holds if the game used it."""
         if moves is not None and not 0 <= moves <= len(self.move_rows):
             raise IkuError(f"there is no position after {moves} moves: the game has {len(self.move_rows)}")
         black, white = (self.setup_rows[self.setup_rows[:, 0] == colour, 1].tolist() for colour in (BLACK, WHITE))
         first = Colour(self.move_rows[0, 0]) if len(self.move_rows) else self.first
-        board = Board(self.size, komi=self.komi_or_default, black=black, white=white, first=first)
-        board.handicap = self.handicap
+        board = Board(self.size, kind=self.kind, komi=self.komi_or_default, black=black, white=white, first=first)
+        board.handicap, board.swap = self.handicap, self.move_rows[1:2, 1].tolist() in ([SWAP_PIECES], [SWAP_SIDES])
         board.extend(self.move_rows[:moves])
         return board
 
@@ -109,10 +108,10 @@ class Game:
         return DEFAULT_KOMI if self.komi is None else self.komi
 
     def transformed(self, symmetry: int) -> "Game":
-        """The game under one of the board's eight symmetries."""
-        if self.kind != "go" or symmetry not in range(8):
-            raise IkuError("only a game of Go can be transformed, by a symmetry from 0 to 7")
-        setup, moves = (transform_rows(rows, self.size, symmetry) for rows in (self.setup_rows, self.move_rows))
+        """The game under one of the board's symmetries: Go has 8, Hex 2 and Havannah 12."""
+        if symmetry not in range(count := len(grid_images(self.grid))):
+            raise IkuError(f"a game of {self.kind.title()} is transformed by a symmetry from 0 to {count - 1}")
+        setup, moves = (transform_rows(rows, self.grid, symmetry) for rows in (self.setup_rows, self.move_rows))
         return replace(self, setup_rows=setup, move_rows=moves)
 
     @cached_property
@@ -140,13 +139,15 @@ def least_hash(header: str, codes: np.ndarray) -> int:
     return int.from_bytes(hashlib.blake2b(header.encode() + least, digest_size=8).digest(), "little")
 
 
-def legal_length(kind: str, size: int, setup: np.ndarray, moves: np.ndarray) -> tuple[int, str]:
+def legal_length(grid: Grid, setup: np.ndarray, moves: np.ndarray) -> tuple[int, str]:
     """How many moves are legal, and what is wrong with the next. Rows must be in range; a bad set-up raises."""
     if len(set(setup[:, 1].tolist())) < len(setup):
         raise IkuError("set-up stones must stand on distinct points")
-    if kind == "hex":
-        return hex.legal_length(size, setup, moves)
-    state = go.new_state(size)
+    if grid.kind != "go":
+        from iku.rules.connection_board import replay, start
+
+        return replay(grid, start(grid, setup), setup, moves[:0], moves)[1:]
+    state = go.new_state(grid.size)
     if len(setup) and go.set_up(state, setup) >= 0:
         raise IkuError("a set-up stone has no liberty")
     played, fault = go.replay(state, moves, np.empty(len(moves), np.uint64))
@@ -156,5 +157,5 @@ def legal_length(kind: str, size: int, setup: np.ndarray, moves: np.ndarray) -> 
 @cache
 def _point_codes(kind: str, size: int) -> np.ndarray:
     # The special moves come last, where their negative numbers index them.
-    images = point_images(size) if kind == "go" else hex.cell_images(size)
+    images = grid_images(grid_of(kind, size))
     return np.hstack([images, np.tile(np.arange(SWAP_SIDES, 0), (len(images), 1))]).astype(np.int16) * 4

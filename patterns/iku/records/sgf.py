@@ -1,4 +1,4 @@
-"""What SGF's properties mean, for Go and Hex: reading a main line as a Game, and writing one."""
+"""What SGF's properties mean: reading a main line as a Game, and writing one."""
 
 import functools
 import re
@@ -8,16 +8,17 @@ import numpy as np
 from sgfmill import sgf_grammar
 
 from iku.errors import IkuError
-from iku.records import hex
+from iku.records import connection
 from iku.records.assembly import COLOURS, INFO_NAMES, LATE_SETUP, UNREADABLE_MOVE, Draft, written_header
 from iku.records.game import Game, Note
 from iku.records.sgf_syntax import RUN, Node, parse_nodes
-from iku.rules.board import move_rows
-from iku.rules.moves import BLACK, PASS, SWAP_SIDES, WHITE
+from iku.rules.grids import Grid
+from iku.rules.moves import BLACK, PASS, WHITE
 
-SUFFIXES = (".sgf", ".sgfs", ".hsgf", ".mgt")
+SUFFIXES = (".sgf", ".sgfs", ".hsgf", ".hgf", ".mgt")
 
-_KINDS = {"1": "go", "go": "go", "11": "hex", "hex": "hex"}
+_KINDS = {"1": "go", "go": "go", "11": "hex", "hex": "hex", "havannah": "havannah"}
+_GAME_NUMBERS = {"go": "1", "hex": "11", "havannah": "Havannah"}
 _HEADER_NAMES = frozenset((*INFO_NAMES, "GM", "SZ", "KM", "HA", "AP"))
 _SETUP = {"AE": 0, "AB": BLACK, "AW": WHITE}
 _PACKED_PASS = b"{{"  # the character after z
@@ -32,18 +33,21 @@ def parse_game(main_line: str, source: str = "") -> Game:
     header = _read_header(nodes)
     draft = Draft(_read_kind(header, nodes, source), header)
     moves = _main_moves(nodes, draft)
-    return draft.finish(_go_rows(moves, draft) if draft.kind == "go" else _hex_rows(moves, draft), source)
+    return draft.finish(_go_rows(moves, draft) if draft.kind == "go" else _connection_rows(moves, draft), source)
 
 
-def format_game(game: Game, notes: Mapping[int, Note] | None = None) -> str:
-    """The game as SGF. `notes` go by the index of their move, from 0."""
-    root = f"(;FF[4]GM[{1 if game.kind == 'go' else 11}]CA[UTF-8]SZ[{game.size}]"
-    root += "".join(f"{name}[{_escape(text)}]" for name, text in written_header(game).items())
-    names = _point_names(game.kind, game.size)
+def format_game(game: Game, notes: Mapping[int, Note] | None = None, *, suffix: str = ".sgf") -> str:
+    """The game as SGF, in the dialect of a file's suffix. `notes` go by the index of their move, from 0."""
+    kind, header, names, tags = f"GM[{_GAME_NUMBERS[game.kind]}]", written_header(game), _point_names(game.grid), " BW"
+    if connection.suits_little_golem(game, suffix):
+        kind, header = "", connection.little_golem_header(game.kind, header)
+        names, tags = connection.little_golem_names(game.grid), " WB" if game.kind == "hex" else tags
+    root = f"(;FF[4]{kind}CA[UTF-8]SZ[{game.size}]"
+    root += "".join(f"{name}[{_escape(text)}]" for name, text in header.items())
     for colour in (BLACK, WHITE):
         if stones := "".join(f"[{names[point]}]" for owner, point in game.setup_rows.tolist() if owner == colour):
             root += f"A{colour.letter}{stones}"
-    nodes = [f";{' BW'[colour]}[{names[point]}]" for colour, point in game.move_rows.tolist()]
+    nodes = [f";{tags[colour]}[{names[point]}]" for colour, point in game.move_rows.tolist()]
     for index, note in (notes or {}).items():
         labels = (f"[{names[point]}:{_escape(text)}]" for point, text in note.labels.items() if point >= 0)
         nodes[index] += f"C[{_escape(note.comment)}]" if note.comment else ""
@@ -58,9 +62,10 @@ def _escape(text: str) -> str:
 
 
 @functools.cache
-def _point_names(kind: str, size: int) -> dict[int, str]:
-    if kind == "hex":
-        return {point: hex.cell_name(point, size) for point in range(SWAP_SIDES, size * size)}
+def _point_names(grid: Grid) -> dict[int, str]:
+    if grid.kind != "go":
+        return {point: grid.name(point) for point in (*grid.special_moves, *grid.points)}
+    size = grid.size
     return {PASS: ""} | {p: chr(ord("a") + p % size) + chr(ord("a") + p // size) for p in range(size * size)}
 
 
@@ -85,14 +90,10 @@ def _read_header(nodes: list[Node]) -> dict[str, str]:
 def _read_kind(header: dict[str, str], nodes: list[Node], source: str) -> str:
     if game := header.get("GM"):
         if game.lower() not in _KINDS:
-            raise IkuError(f"not a Go or Hex record (GM[{game[:20]}])")
+            raise IkuError(f"not a record of Go, Hex or Havannah (GM[{game[:20]}])")
         return _KINDS[game.lower()]
-    # Little Golem writes no GM for any of its games, but begins the event's name with the game's.
-    event = header.get("EV", "").lower() if "littlegolem" in header.get("SO", "").lower() else ""
-    if event.startswith("havannah"):
-        raise IkuError("not a Go or Hex record (Havannah)")
-    swapped = any(b"swap" in node.get(colour, ()) for node in nodes[:4] for colour in COLOURS)
-    return "hex" if event.startswith("hex") or swapped or re.search(r"(?i)\.hsgf(#\d+)?$", source) else "go"
+    opening = [(name, node[name][0]) for node in nodes[:4] for name in (RUN, *COLOURS) if name in node]
+    return connection.guess_kind(header, opening, source)
 
 
 def _main_moves(nodes: list[Node], draft: Draft) -> Iterator[tuple[str, bytes]]:
@@ -119,12 +120,11 @@ def _set_up(node: Node, draft: Draft) -> None:
         for word in map(_word, node.get(name, ())):
             if not word or (word == b"tt" and draft.size <= 19):
                 continue
-            # Go's two letters are also one way to write a Hex cell.
-            corners = [hex.parse_cell(corner, draft.size) for corner in word.decode().split(":", 1)]
+            corners = [connection.read_cell(corner, draft.grid) for corner in word.decode().split(":", 1)]
             points = [point for point in corners if point is not None and point >= 0]
-            if len(points) < len(corners) or (draft.kind == "go" and not word.replace(b":", b"").isalpha()):
+            if len(points) < len(corners):
                 raise IkuError("a set-up stone is unreadable or off the board")
-            rows, columns = zip(*(divmod(point, draft.size) for point in points), strict=True)
+            rows, columns = zip(*(divmod(point, draft.grid.width) for point in points), strict=True)
             draft.stones[min(rows) : max(rows) + 1, min(columns) : max(columns) + 1] = colour
 
 
@@ -161,21 +161,9 @@ def _points_by_letters(size: int) -> np.ndarray:
     return points.ravel()
 
 
-def _hex_rows(moves: Iterator[tuple[str, bytes]], draft: Draft) -> np.ndarray:
+def _connection_rows(moves: Iterator[tuple[str, bytes]], draft: Draft) -> np.ndarray:
+    connection.adopt_dialect(draft)
     words: list[tuple[str, str]] = []
     for name, value in moves:
         words += re.findall("([BW])(..)", value.decode()) if name == RUN else [(name, _word(value).decode())]
-    # Little Golem tags the first player's moves W, though its PB and RE call that player Black.
-    flipped = not draft.header.get("GM") and bool(words) and words[0][0] == "W"
-    rows = []
-    for index, (name, word) in enumerate(words):
-        if word == "swap" or (word == "swap-pieces" and re.match(r"HexGui:0\.\d(?!\d)", draft.header.get("AP", ""))):
-            # Writers disagree on these words, but only after swap-sides does the same colour move again.
-            again = [mover for mover, _ in words[index + 1 : index + 2]] == [name]
-            word = "swap-sides" if again or word != "swap" else "swap-pieces"
-        point = hex.parse_cell(word, draft.size)
-        if point is None:
-            draft.cut = UNREADABLE_MOVE
-            break
-        rows.append((COLOURS[name].opponent if flipped else COLOURS[name], point))
-    return move_rows(rows)
+    return connection.read_moves(words, draft)

@@ -23,7 +23,9 @@ class Write(Protocol):
 
 def format_game(game: Game, path: StrPath, notes: Mapping[int, Note] | None = None) -> str:
     """The game in the format that a file of this name gets."""
-    return (sgf if _format_for(path) == "sgf" else ishi).format_game(game, notes)
+    if _format_for(path) == "ishi":
+        return ishi.format_game(game, notes)
+    return sgf.format_game(game, notes, suffix=_suffix_of(path))
 
 
 def write_games(path: StrPath, games: Game | Iterable[Game], *, append: bool = False) -> int:
@@ -104,9 +106,13 @@ def _stem_of(source: str) -> str:
     return re.sub(r"[^\w.-]+", "_", stem).lstrip(".") or "game"
 
 
-def _format_for(path: StrPath) -> str:
+def _suffix_of(path: StrPath) -> str:
     name = Path(str(path).lower())
-    suffix = (name.with_suffix("") if name.suffix in COMPRESSORS else name).suffix
+    return (name.with_suffix("") if name.suffix in COMPRESSORS else name).suffix
+
+
+def _format_for(path: StrPath) -> str:
+    suffix = _suffix_of(path)
     if suffix in ARCHIVE_SUFFIXES:
         raise IkuError(f"cannot write the archive {path}: name a collection, such as games.sgf.gz")
     return "sgf" if suffix in sgf.SUFFIXES else "ishi"

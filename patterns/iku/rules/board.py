@@ -1,32 +1,32 @@
-"""Board: a Go position and the moves that led to it."""
+"""Board: a position and the moves that led to it."""
 
 import copy
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from iku.compiled.kernels import copy_record
+from iku.compiled.kernels import Record, copy_record
 from iku.errors import IkuError, IllegalMove
 from iku.rules import go
+from iku.rules.grids import grid_of
 from iku.rules.moves import (
     BLACK,
     COLUMNS,
     DEFAULT_KOMI,
     MAX_MOVES,
-    MAX_SIZE,
-    MIN_SIZE,
     PASS,
     WHITE,
     Colour,
     Move,
     handicap_points,
     parse_colour,
-    parse_point,
-    point_name,
 )
 
 SYMBOLS = ".XO"
+OFF_BOARD = 3
+"""What `Board.stones` holds where the array reaches past a Havannah board."""
 
 
 def move_rows(moves: Iterable[tuple[int, int]] | np.ndarray) -> np.ndarray:
@@ -55,24 +55,28 @@ def as_moves(rows: np.ndarray) -> tuple[Move, ...]:
     return tuple(Move(Colour(colour), point) for colour, point in rows.tolist())
 
 
-def check_size(size: int) -> None:
-    if not isinstance(size, int | np.integer) or not MIN_SIZE <= size <= MAX_SIZE:
-        raise IkuError(f"board size {size} is not a whole number from {MIN_SIZE} to {MAX_SIZE}")
-
-
 class Board:
-    """A Go position with its history. Either colour may move at any time; suicide and simple ko are refused.
+    """A position of Go, Hex or Havannah, with its history. Either colour may move at any time.
 
-    A point is a name such as `"Q16"`, or the index `row * size + column` with row 0 at the top. Superko is not
-    enforced, since real records break it: ask `repeats`.
+    A point is a name such as `"Q16"`, or the index `row * width + column` with row 0 at the top. In Go, suicide and
+    simple ko are refused. Superko is not enforced, since real records break it: ask `repeats`.
     """
 
     kind = "go"
 
+    def __new__(cls, *arguments: Any, kind: str = "go", **settings: Any) -> "Board":
+        if kind != "go" and cls is Board:
+            from iku.rules.connection_board import ConnectionBoard
+
+            return super().__new__(ConnectionBoard)
+        return super().__new__(cls)
+
     def __init__(
         self,
-        size: int = 19,
+        size: int | None = None,
         *,
+        kind: str = "go",
+        swap: bool = False,
         komi: float = DEFAULT_KOMI,
         handicap: int = 0,
         black: Iterable[int | str] = (),
@@ -81,41 +85,56 @@ class Board:
     ) -> None:
         """`black` and `white` are set-up stones; `handicap` places GTP's fixed stones unless `black` is given.
 
-        `first` is the colour to move: by default White if only Black has stones, else Black.
+        `first` is the colour to move: by default the game's first, unless only that colour has stones. `size` is by
+        default 19 in Go, 11 in Hex, and in Havannah a side of 8. `swap` lets the second player take the first's stone.
         """
-        check_size(size)
+        self.grid = grid_of(kind, size)
+        if handicap if kind != "go" else swap:
+            raise IkuError(f"{kind.title()} has no {'swap rule' if kind == 'go' else 'handicap stones'}")
         if not math.isfinite(komi):
             raise IkuError(f"komi {komi} is no number of points")
-        self.size, self.komi, self.handicap = int(size), float(komi), handicap
+        self.kind, self.size, self.width, self.swap = kind, self.grid.size, self.grid.width, swap
+        self.komi, self.handicap = float(komi) if kind == "go" else 0.0, handicap
         black, white = list(black), list(white)
         if handicap not in (0, 1) and not black:
-            black = list(handicap_points(handicap, size))
+            black = list(handicap_points(handicap, self.size))
         stones = [(colour, self.point(p)) for colour, points in ((BLACK, black), (WHITE, white)) for p in points]
-        if len({point for _, point in stones} - {PASS}) < len(stones):
+        if len({point for _, point in stones if point >= 0}) < len(stones):
             raise IkuError("set-up stones must stand on distinct points of the board")
         self.setup_rows = move_rows(stones)
-        self.first = Colour(first or (WHITE if black and not white else BLACK))
+        self.first = Colour(first or (self.grid.first if bool(black) == bool(white) else WHITE if black else BLACK))
         self._restart(move_rows([]))
 
     @classmethod
-    def from_diagram(cls, diagram: str, *, komi: float = DEFAULT_KOMI, first: Colour = BLACK) -> "Board":
+    def from_diagram(
+        cls, diagram: str, *, kind: str = "go", komi: float = DEFAULT_KOMI, first: Colour | None = None
+    ) -> "Board":
         """A set-up position from rows of `X` (Black), `O` (White) and `.`; spaces are ignored."""
         rows = ["".join(line.upper().split()) for line in diagram.splitlines() if line.strip()]
-        for row in rows:
-            if len(row) != len(rows) or set(row) - set(SYMBOLS):
-                raise IkuError(f"diagram row {row!r} is not {len(rows)} of X, O and .")
-        black, white = ([i for i, symbol in enumerate("".join(rows)) if symbol == stone] for stone in "XO")
-        return cls(len(rows), komi=komi, black=black, white=white, first=first)
+        if kind == "havannah" and len(rows) % 2 == 0:
+            raise IkuError(f"a Havannah diagram has an odd number of rows, not {len(rows)}")
+        for index, row in enumerate(rows):
+            length = len(rows) - (abs(index - len(rows) // 2) if kind == "havannah" else 0)
+            if len(row) != length or set(row) - set(SYMBOLS):
+                raise IkuError(f"diagram row {row!r} is not {length} of X, O and .")
+        grid = grid_of(kind, len(rows[0]) if rows else 0)
+        symbols = dict(zip(grid.points, "".join(rows), strict=True))
+        black, white = ([point for point, symbol in symbols.items() if symbol == stone] for stone in "XO")
+        return cls(grid.size, kind=kind, komi=komi, black=black, white=white, first=first or grid.first)
 
     def point(self, point: int | str) -> int:
-        """The index of a point or pass, given by name or index. Raises IkuError for anything else."""
-        index = parse_point(point, self.size) if isinstance(point, str) else point
-        if not isinstance(index, int | np.integer) or not PASS <= index < self.size**2:
-            raise IkuError(f"{point!r} is neither a point of a {self.size}x{self.size} board nor a pass")
+        """The index of a point, pass or swap, given by name or index. Raises IkuError for anything else."""
+        grid = self.grid
+        index = grid.parse(point) if isinstance(point, str) else point
+        if not isinstance(index, int | np.integer) or int(index) not in (
+            grid.special_moves if index < 0 else grid.points
+        ):
+            other = "a pass" if self.kind == "go" else "a swap"
+            raise IkuError(f"{point!r} is neither a point of a {grid} board nor {other}")
         return int(index)
 
     def name(self, point: int) -> str:
-        return point_name(point, self.size)
+        return self.grid.name(point)
 
     def mover(self, colour: Colour | str | None) -> Colour:
         """The colour given, or else the one whose turn it is."""
@@ -126,6 +145,11 @@ class Board:
         return Colour(colour)
 
     @property
+    def state(self) -> Record:
+        """What Go's kernels take."""
+        return self._state
+
+    @property
     def moves(self) -> tuple[Move, ...]:
         return as_moves(self.move_rows)
 
@@ -134,12 +158,26 @@ class Board:
         return as_moves(self.move_rows[-1:])[0] if len(self.move_rows) else None
 
     @property
+    def last_stone(self) -> int | None:
+        """The point on which the last move put a stone, if it did."""
+        return int(self.move_rows[-1, 1]) if len(self.move_rows) and self.move_rows[-1, 1] >= 0 else None
+
+    @property
     def to_move(self) -> Colour:
         return Colour(3 - self.move_rows[-1, 0]) if len(self.move_rows) else self.first
 
     @property
+    def can_swap(self) -> bool:
+        return False
+
+    @property
+    def winner(self) -> Colour | None:
+        """Who has won at Hex or Havannah. A game of Go has to be counted."""
+        return None
+
+    @property
     def is_over(self) -> bool:
-        """Whether the last two moves were passes."""
+        """In Go, whether the last two moves were passes."""
         return self.move_rows[-2:, 1].tolist() == [PASS, PASS]
 
     @property
@@ -149,7 +187,7 @@ class Board:
 
     @property
     def stones(self) -> np.ndarray:
-        """A size x size array: 0 empty, 1 Black, 2 White."""
+        """A width x width array: 0 empty, 1 Black, 2 White, 3 off the board."""
         return self.state["colour"][self.state["cell"][: self.size**2]].reshape(self.size, self.size)
 
     def prisoners(self, colour: Colour) -> int:
@@ -162,12 +200,12 @@ class Board:
         return 0 if index == PASS else int(self.state["liberties"][self.state["head"][self.state["cell"][index]]])
 
     def play(self, colour: Colour | str, point: int | str) -> None:
-        """Play a stone or a pass. Raises IllegalMove, naming the cause, and then changes nothing."""
+        """Play a stone, a pass or a swap. Raises IllegalMove, naming the cause, and then changes nothing."""
         self._extend(move_rows([(self.mover(colour), self.point(point))]))
 
     def extend(self, rows: np.ndarray) -> None:
         """Play rows of (colour, point). Stops at an illegal one and raises IllegalMove."""
-        self._extend(checked_rows("a list of moves", rows, PASS, self.size**2 - 1))
+        self._extend(checked_rows("a list of moves", rows, min(self.grid.special_moves), self.width**2 - 1))
 
     def _extend(self, rows: np.ndarray) -> None:
         if len(self.move_rows) + len(rows) > MAX_MOVES:
@@ -194,7 +232,7 @@ class Board:
 
     def __copy__(self) -> "Board":
         other = object.__new__(type(self))
-        other.__dict__.update(self.__dict__, state=copy_record(self.state))
+        other.__dict__.update(self.__dict__, _state=copy_record(self.state))
         return other
 
     def legal_points(self, colour: Colour | None = None) -> np.ndarray:
@@ -245,10 +283,11 @@ class Board:
         return "\n".join([*lines, letters])
 
     def __repr__(self) -> str:
-        return f"<Board {self.size}x{self.size}, {len(self.move_rows)} moves, {self.to_move.name.title()} to move>"
+        game = "" if self.kind == "go" else f" of {self.kind.title()},"
+        return f"<Board{game} {self.grid}, {len(self.move_rows)} moves, {self.to_move.name.title()} to move>"
 
     def _restart(self, rows: np.ndarray) -> None:
-        self.state = go.new_state(self.size)
+        self._state = go.new_state(self.size)
         if len(self.setup_rows) and (stuck := go.set_up(self.state, self.setup_rows)) >= 0:
             raise IkuError(f"the set-up stone on {self.name(stuck)} has no liberty")
         self.move_rows, self._hashes = rows[:0], np.array([self.hash], np.uint64)

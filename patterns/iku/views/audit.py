@@ -20,7 +20,7 @@ def audit_text(report: Mapping[str, Any]) -> str:
     ranks = report["ranks"] | {"missing": report["missing_ranks"], "unreadable": sum(unreadable.values())}
     rows = {
         "Games": f"{report['games']:,}" + (f"; {_listing(counts)}" if any(counts.values()) else ""),
-        "Kinds": _listing(report["kinds"]) if "hex" in report["kinds"] else "",
+        "Kinds": _listing(report["kinds"]) if set(report["kinds"]) != {"go"} else "",
         "Sizes": _listing({f"{size}x{size}": count for size, count in report["sizes"].items()}),
         "Moves": f"{report['moves']:,}; {lengths['least']} to {lengths['most']} a game, median {lengths['median']:g}",
         "Players": f"{len(report['players']):,}; {_listing(report['players'], _MOST_NAMES)}".rstrip("; "),
