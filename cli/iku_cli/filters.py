@@ -19,17 +19,16 @@ def add_filters(parser: argparse.ArgumentParser, *, counting: bool = True) -> No
     """`counting` adds the options that count only some of a game's moves."""
     numbers = _range_of(_read_number, "100..250, 100.. or 2")
     ranks = _range_of(read_rank, "5k..2d, 1p.. or 9p")
-    dates = _range_of(_read_whole_date, "1980..1989, 2016-03-09.. or 1975")
     add = parser.add_argument_group("which games (a RANGE is A..B, A.., ..B or one value)").add_argument
     if "--size" not in parser._option_string_actions:
         add("--size", type=whole_number(MIN_SIZE, MAX_SIZE), metavar="N", help="only this board size")
     if "--games" not in parser._option_string_actions:
         add("--games", type=whole_number(1), metavar="N", help="only the first N that pass the filters")
     add("--lengths", type=numbers, metavar="RANGE", help="number of moves, such as 100..")
-    add("--name", type=_name, action="append", help="one player has these words in their name (may be repeated)")
+    add("--name", type=player_name, action="append", help="one player has these words in their name (may be repeated)")
     add("--ranks", type=ranks, metavar="RANGE", help="both players' ranks, such as 5k..2d")
     add("--handicap", type=numbers, metavar="RANGE", help="handicap stones; 0 for even games")
-    add("--dates", type=dates, metavar="RANGE", help="such as 1980..1989-06")
+    add("--dates", type=date_range, metavar="RANGE", help="such as 1980..1989-06")
     results = (*WINNERS, *ENDINGS)
     add("--result", type=str.lower, choices=results, action="append", metavar="R", help=", ".join(results))
     add("--unique", action="store_true", help="drop repeats of a game, up to symmetry")
@@ -37,7 +36,7 @@ def add_filters(parser: argparse.ArgumentParser, *, counting: bool = True) -> No
     add("--exclude", action="append", metavar="GAMES", help="drop these games and their near-duplicates")
     if counting:
         add = parser.add_argument_group("which moves count").add_argument
-        add("--by-player", type=_name, action="append", metavar="NAME", help="only this player's moves")
+        add("--by-player", type=player_name, action="append", metavar="NAME", help="only this player's moves")
         add("--by-rank", type=ranks, metavar="RANGE", help="only moves by players of these ranks")
         add("--by-colour", "--by-color", type=_colour, metavar="COLOUR", help="only black's, or only white's")
 
@@ -94,7 +93,12 @@ def _read_whole_date(text: str) -> Date | None:
     return date if date == tuple(map(int, re.findall("[0-9]+", text))) and text[0].isdigit() else None
 
 
-def _name(text: str) -> str:
+def date_range(text: str) -> tuple[Date | None, Date | None]:
+    """An argument type."""
+    return _range_of(_read_whole_date, "1980..1989, 2016-03-09.. or 1975")(text)
+
+
+def player_name(text: str) -> str:
     if not name_words(text):
         raise argparse.ArgumentTypeError(f"{text!r} is no name: it has no letter or digit")
     return text

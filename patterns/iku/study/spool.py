@@ -34,6 +34,10 @@ class Spool:
     def __contains__(self, fingerprint: int) -> bool:
         return fingerprint in self._offsets
 
+    def __getitem__(self, fingerprint: int) -> Lesson:
+        self._file.seek(self._offsets[fingerprint])
+        return pickle.load(self._file)
+
     def add(self, lesson: Lesson) -> None:
         """Of several games with one fingerprint, the last is kept."""
         self._offsets[lesson.game.fingerprint] = self._file.seek(0, 2)
@@ -42,8 +46,7 @@ class Spool:
     def shuffled(self, seed: int) -> Iterator[Lesson]:
         """The order depends on the seed and the games alone: not on how they arrived, nor on which others are here."""
         for fingerprint in sorted(self._offsets, key=lambda game: (derive_seed(seed, game), game)):
-            self._file.seek(self._offsets[fingerprint])
-            yield pickle.load(self._file)
+            yield self[fingerprint]
 
     def close(self) -> None:
         self._file.close()

@@ -1,0 +1,159 @@
+"""Style: the patterns that one set of moves prefers more than another does.
+
+A side has a *chance* of a pattern at each of its moves where some legal point shows that pattern. Its *rate* is the
+share of its chances that it took. The two sides' rates are compared as a ratio, with errors clustered by game.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from iku.compiled.kernels import kernel
+from iku.errors import IkuError
+from iku.features.keys import spread, trace_game
+from iku.features.pattern import Pattern
+from iku.study.spool import Lesson, Spool
+from iku.views.contrasts import Contrast, window_diagram
+
+LEAST_PLAYS = 10
+"""A pattern is compared if the two sides together played it so often, and each had so many chances of it."""
+FALSE_DISCOVERIES = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class Styles:
+    """Each pair holds the first side's figure, then the second's."""
+
+    games: tuple[int, ...]
+    moves: tuple[int, ...]
+    compared: int
+    differing: tuple[int, ...]
+    """How many of the compared patterns the side prefers, beyond what luck explains."""
+    preferred: tuple[list[Contrast], ...]
+    """The clearest of those, first the one whose interval lies furthest from 1."""
+
+
+def check_drawable(pattern: Pattern) -> None:
+    if pattern.kind not in ("nxn", "diamond", "3x3") or pattern.liberty_cutoff:
+        raise IkuError(f"style draws plain windows, not `{pattern}`: use nxn, 3x3, or a diamond with LIBSCUTOFF 0")
+
+
+def compare_styles(
+    first: Iterable[Lesson], second: Iterable[Lesson], pattern: Pattern, *, top: int, advance: Callable[[float], None]
+) -> Styles:
+    """A move that is in both sets counts for the first alone. `advance` hears the share of the counting that is done."""
+    check_drawable(pattern)
+    with closing(Spool()) as own, closing(Spool()) as other:
+        spools, plays, moves, taken = (own, other), Counter[int](), [0, 0], dict[int, bytes]()
+        for side, lessons in enumerate((first, second)):
+            for game, counted in lessons:
+                if side and game.fingerprint in taken:
+                    mask = np.unpackbits(np.frombuffer(taken[game.fingerprint], np.uint8), count=len(counted))
+                    counted = counted & (mask == 0)
+                if counted.any() and game.fingerprint not in spools[side]:
+                    spools[side].add(lesson := Lesson(game, counted))
+                    moves[side] += lesson.positions
+                    trace = trace_game(game, pattern)
+                    plays.update(_played(spread(trace, trace.keys, game.size**2), lesson).tolist())
+                    if not side:
+                        taken[game.fingerprint] = np.packbits(counted).tobytes()
+            if len(spools[side]) < 2:
+                raise IkuError(_too_few(side))
+        # Key 0 leads the list, and stands for every pattern that is not compared.
+        keys = np.array([0, *sorted(key for key, count in plays.items() if count >= LEAST_PLAYS)], np.uint64)
+        tallies = _Tally(len(keys)), _Tally(len(keys))
+        for spool, tally in zip(spools, tallies, strict=True):
+            for lesson in spool.shuffled(0):
+                tally.add(lesson, _numbered(lesson, pattern, keys))
+                advance(sum(tally.games for tally in tallies) / (len(own) + len(other)))
+
+        def diagram(side: int, number: int) -> list[str]:
+            fingerprint, move = tallies[side].examples[number].tolist()
+            game = spools[side][fingerprint].game
+            return window_diagram(game.board(move), game.moves[move], pattern)
+
+        return _contrast(tallies, tuple(moves), top, diagram)
+
+
+def _too_few(side: int) -> str:
+    if side:
+        return "fewer than two games are left to compare against: choose the first set with --by-player or --dates"
+    return "a style needs at least two games with moves that count"
+
+
+def _played(rows: np.ndarray, lesson: Lesson) -> np.ndarray:
+    return rows[lesson.counted.nonzero()[0], lesson.game.move_rows[lesson.counted, 1]]
+
+
+def _numbered(lesson: Lesson, pattern: Pattern, keys: np.ndarray) -> np.ndarray:
+    """For each move and point, the place of its pattern in `keys`."""
+    trace = trace_game(lesson.game, pattern)
+    places = keys.searchsorted(trace.keys, "right") - 1
+    return spread(trace, (places * (keys[places] == trace.keys)).astype(np.uint64), lesson.game.size**2)
+
+
+class _Tally:
+    """One side's sums over games, by pattern: of plays and chances, and of their squares and product."""
+
+    def __init__(self, patterns: int) -> None:
+        self.games = 0
+        self.sums = np.zeros((patterns, 5))
+        self.examples = np.zeros((patterns, 2), np.uint64)
+        """The fingerprint of a game where it was played, and the move."""
+        self._chances, self._last_seen = np.zeros(patterns), np.zeros(patterns, np.int64)
+
+    def add(self, lesson: Lesson, numbers: np.ndarray) -> None:
+        self.games += 1
+        self._chances[:], self._last_seen[:] = 0, -1
+        _count_chances(numbers, lesson.counted, self._last_seen, self._chances)
+        played, met = _played(numbers, lesson).astype(np.int64), self._chances.nonzero()[0]
+        plays, chances = np.bincount(played, minlength=len(self.sums))[met], self._chances[met]
+        self.sums[met] += np.column_stack([plays, chances, plays**2, plays * chances, chances**2])
+        self.examples[played, 0], self.examples[played, 1] = lesson.game.fingerprint, lesson.counted.nonzero()[0]
+
+    def log_rates(self) -> tuple[np.ndarray, np.ndarray]:
+        """The logarithm of each rate, and its variance. Half a play is added, so that none is infinite."""
+        plays, chances, plays_squared, products, chances_squared = self.sums.T
+        rates = plays / np.maximum(chances, 1)
+        scatter = (plays_squared - 2 * rates * products + rates**2 * chances_squared) * self.games / (self.games - 1)
+        # A few plays can happen to scatter less than independent ones would.
+        variance = np.maximum(scatter / (plays + 0.5) ** 2, (1 - rates) / (plays + 0.5) + 1 / (chances + 1) ** 2)
+        return np.log((plays + 0.5) / (chances + 0.5)), variance
+
+
+@kernel
+def _count_chances(numbers: np.ndarray, counted: np.ndarray, last_seen: np.ndarray, chances: np.ndarray) -> None:
+    for move in range(len(numbers)):
+        for point in range(numbers.shape[1] if counted[move] else 0):
+            number = numbers[move, point]
+            chances[number] += last_seen[number] != move
+            last_seen[number] = move
+
+
+def _contrast(
+    tallies: Sequence[_Tally], moves: tuple[int, ...], top: int, diagram: Callable[[int, int], list[str]]
+) -> Styles:
+    from scipy.stats import false_discovery_control
+
+    compared = 1 + np.flatnonzero(np.minimum(*(tally.sums[1:, 1] for tally in tallies)) >= LEAST_PLAYS)
+    (own, own_variance), (other, other_variance) = (tally.log_rates() for tally in tallies)
+    gaps, errors = (own - other)[compared], np.sqrt(own_variance + other_variance)[compared]
+    real = false_discovery_control(2 * ndtr(-np.abs(gaps) / errors)) <= FALSE_DISCOVERIES
+    margins, differing, preferred = errors * ndtri(0.975), [], []
+    for side, sign in enumerate((1, -1)):
+        # The added half play could favour a side that never played the pattern.
+        found = np.flatnonzero(real & (sign * gaps > 0) & (tallies[side].sums[compared, 0] > 0))
+        contrasts = []
+        for place in found[(margins - sign * gaps)[found].argsort(kind="stable")][:top]:
+            number, order = compared[place], (side, 1 - side)
+            ratio, low, high = np.exp(sign * gaps[place] + margins[place] * np.array([0, -1, 1])).tolist()
+            plays, chances = ([round(tallies[which].sums[number, column]) for which in order] for column in (0, 1))
+            contrasts.append(Contrast(diagram(side, number), plays, chances, ratio, (low, high)))
+        differing.append(len(found))
+        preferred.append(contrasts)
+    games = tuple(tally.games for tally in tallies)
+    return Styles(games=games, moves=moves, compared=len(compared), differing=(*differing,), preferred=(*preferred,))
