@@ -57,22 +57,43 @@ class Analysis:
     """By point, not by move: from 1 where the game ends with Black owning it, to -1 for White."""
     reasons: Reasons = field(default=_no_reasons, repr=False)
     """Why the move on a point scored as it did, in words, weightiest first."""
+    position: Callable[[], Board] | None = field(default=None, repr=False)
+    """Gives the board that was analysed, for notebooks to draw: see `Board.snapshot`."""
 
     @classmethod
     def from_scores(
-        cls, scores: np.ndarray, colour: Colour, *, probabilistic: bool = True, reasons: Reasons = _no_reasons
+        cls,
+        scores: np.ndarray,
+        colour: Colour,
+        *,
+        probabilistic: bool = True,
+        reasons: Reasons = _no_reasons,
+        board: Board | None = None,
     ) -> Self:
         """From one score a point, with -inf where no stone may be played."""
         points = (-scores).argsort(kind="stable")[: np.count_nonzero(scores > -np.inf)]
         ranked, size = scores[points], round(scores.size**0.5)
         shares = softmax(ranked) if probabilistic else None
-        return cls(size=size, colour=colour, points=points, scores=ranked, probabilities=shares, reasons=reasons)
+        return cls(
+            size=size,
+            colour=colour,
+            points=points,
+            scores=ranked,
+            probabilities=shares,
+            reasons=reasons,
+            position=board and board.snapshot(),
+        )
 
     def by_point(self, values: np.ndarray, fill: float) -> np.ndarray:
         """One of the parallel arrays, spread over the board's points."""
         spread, stones = np.full(self.size**2, fill, values.dtype), self.points >= 0
         spread[self.points[stones]] = values[stones]
         return spread
+
+    def _repr_svg_(self) -> str | None:
+        from iku.views.pictures import picture
+
+        return picture(self.position(), self) if self.position else None
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ class LinearModel(Learner):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         position = _Position(board.size, board.komi, board.setup_rows, board.move_rows, board.mover(colour))
         reasons = partial(self._reasons, position)
-        return Analysis.from_scores(self._score_position(position), position.colour, reasons=reasons)
+        return Analysis.from_scores(self._score_position(position), position.colour, reasons=reasons, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
         self._begin_game(game, self.least)

@@ -42,7 +42,7 @@ class PatternModel(Learner):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         colour = board.mover(colour)
         trace = self.windows.trace(copy_record(board.state), move_rows([(colour, PASS)]))
-        return Analysis.from_scores(self._score(trace, board.size)[0], colour)
+        return Analysis.from_scores(self._score(trace, board.size)[0], colour, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
         return self._score(self.windows.trace(_start(game), game.move_rows), game.size)

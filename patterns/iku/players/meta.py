@@ -35,7 +35,7 @@ class MetaPlayer(Player):
         def reasons(point: int) -> list[str]:
             return list(dict.fromkeys(reason for opinion in opinions for reason in opinion.reasons(point)))
 
-        summed = Analysis.from_scores(scores, board.mover(colour), probabilistic=self.probabilistic)
+        summed = Analysis.from_scores(scores, board.mover(colour), probabilistic=self.probabilistic, board=board)
         return replace(summed, reasons=reasons)
 
     def score_game(self, game: Game) -> np.ndarray:

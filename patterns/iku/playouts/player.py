@@ -52,7 +52,8 @@ class PlayoutPlayer(Learner):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         weights = move_weights(new_state(board, self._record, colour))
         scores = np.log(weights, where=weights > 0, out=np.full(len(weights), -np.inf))
-        analysis = Analysis.from_scores((scores - scores.max(initial=0)).astype(np.float32), board.mover(colour))
+        scores = (scores - scores.max(initial=0)).astype(np.float32)
+        analysis = Analysis.from_scores(scores, board.mover(colour), board=board)
         return replace(analysis, probabilities=self._probabilities(analysis.scores))
 
     def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:

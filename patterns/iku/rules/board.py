@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -230,6 +230,17 @@ class Board:
     def copy(self) -> "Board":
         return copy.copy(self)
 
+    def snapshot(self) -> Callable[[], "Board"]:
+        """A call that gives a copy of the board as it is now, whatever is played later. Until then it costs nothing."""
+        rows = self.move_rows
+
+        def restore() -> "Board":
+            other = self.copy()
+            other._restart(rows)
+            return other
+
+        return restore
+
     def __copy__(self) -> "Board":
         other = object.__new__(type(self))
         other.__dict__.update(self.__dict__, _state=copy_record(self.state))
@@ -285,6 +296,11 @@ class Board:
     def __repr__(self) -> str:
         game = "" if self.kind == "go" else f" of {self.kind.title()},"
         return f"<Board{game} {self.grid}, {len(self.move_rows)} moves, {self.to_move.name.title()} to move>"
+
+    def _repr_svg_(self) -> str:
+        from iku.views.pictures import picture
+
+        return picture(self)
 
     def _restart(self, rows: np.ndarray) -> None:
         self._state = go.new_state(self.size)

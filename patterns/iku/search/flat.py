@@ -1,6 +1,7 @@
 """`mc`: Monte-Carlo Go without a tree. A move is worth the mean score of the random games that it stands for."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ class MonteCarloPlayer(Player):
                     break
             if time.perf_counter() >= deadline or (limit.stop and limit.stop.is_set()):
                 break
-        return self._report(board.size, colour, komi, points, alive, sums)
+        return replace(self._report(board.size, colour, komi, points, alive, sums), position=board.snapshot())
 
     def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
         point = super().choose(board, colour, limit=limit)
