@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from iku.analysis import Analysis, Player
     from iku.errors import IkuError, IllegalMove
+    from iku.features.keys import pattern_keys
     from iku.records.collection import read_game, read_games
     from iku.records.game import Game
     from iku.records.writing import write_games
@@ -35,6 +36,7 @@ __all__ = [
     "MovePredictor",
     "Player",
     "load",
+    "pattern_keys",
     "read_game",
     "read_games",
     "write_games",
@@ -42,6 +44,7 @@ __all__ = [
 _HOMES = {
     "analysis": ("Analysis", "Player"),
     "errors": ("IkuError", "IllegalMove"),
+    "features.keys": ("pattern_keys",),
     "records.collection": ("read_game", "read_games"),
     "records.game": ("Game",),
     "records.writing": ("write_games",),

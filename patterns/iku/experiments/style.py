@@ -1,7 +1,7 @@
 """Style: the patterns that one set of moves prefers more than another does.
 
 A side has a *chance* of a pattern at each of its moves where some legal point shows that pattern. Its *rate* is the
-share of its chances that it took. The two sides' rates are compared as a ratio, with errors clustered by game.
+share of its chances that it took. The two sides' rates are compared as a ratio, by the exact test for Poisson counts.
 """
 
 from collections import Counter
@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import betainc, betaincinv
 
 from iku.compiled.kernels import kernel
 from iku.errors import IkuError
@@ -45,7 +45,7 @@ def check_drawable(pattern: Pattern) -> None:
 def compare_styles(
     first: Iterable[Lesson], second: Iterable[Lesson], pattern: Pattern, *, top: int, advance: Callable[[float], None]
 ) -> Styles:
-    """A move that is in both sets counts for the first alone. `advance` hears the share of the counting that is done."""
+    """A move that is in both sets counts for the first alone. `advance` hears the share that is counted."""
     check_drawable(pattern)
     with closing(Spool()) as own, closing(Spool()) as other:
         spools, plays, moves, taken = (own, other), Counter[int](), [0, 0], dict[int, bytes]()
@@ -115,14 +115,13 @@ class _Tally:
         self.sums[met] += np.column_stack([plays, chances, plays**2, plays * chances, chances**2])
         self.examples[played, 0], self.examples[played, 1] = lesson.game.fingerprint, lesson.counted.nonzero()[0]
 
-    def log_rates(self) -> tuple[np.ndarray, np.ndarray]:
-        """The logarithm of each rate, and its variance. Half a play is added, so that none is infinite."""
-        plays, chances, plays_squared, products, chances_squared = self.sums.T
-        rates = plays / np.maximum(chances, 1)
+    def independent_counts(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Plays and chances, both scaled down by as much as the plays cluster in games."""
+        plays, chances, plays_squared, products, chances_squared = self.sums[numbers].T
+        rates = plays / chances
         scatter = (plays_squared - 2 * rates * products + rates**2 * chances_squared) * self.games / (self.games - 1)
-        # A few plays can happen to scatter less than independent ones would.
-        variance = np.maximum(scatter / (plays + 0.5) ** 2, (1 - rates) / (plays + 0.5) + 1 / (chances + 1) ** 2)
-        return np.log((plays + 0.5) / (chances + 0.5)), variance
+        clustering = np.maximum(scatter / np.maximum(plays, 1), 1)
+        return plays / clustering, chances / clustering
 
 
 @kernel
@@ -140,20 +139,33 @@ def _contrast(
     from scipy.stats import false_discovery_control
 
     compared = 1 + np.flatnonzero(np.minimum(*(tally.sums[1:, 1] for tally in tallies)) >= LEAST_PLAYS)
-    (own, own_variance), (other, other_variance) = (tally.log_rates() for tally in tallies)
-    gaps, errors = (own - other)[compared], np.sqrt(own_variance + other_variance)[compared]
-    real = false_discovery_control(2 * ndtr(-np.abs(gaps) / errors)) <= FALSE_DISCOVERIES
-    margins, differing, preferred = errors * ndtri(0.975), [], []
-    for side, sign in enumerate((1, -1)):
-        # The added half play could favour a side that never played the pattern.
-        found = np.flatnonzero(real & (sign * gaps > 0) & (tallies[side].sums[compared, 0] > 0))
-        contrasts = []
-        for place in found[(margins - sign * gaps)[found].argsort(kind="stable")][:top]:
+    counts, differing, preferred = [tally.independent_counts(compared) for tally in tallies], [], []
+    tests = _ratios(*counts[0], *counts[1]), _ratios(*counts[1], *counts[0])
+    luck = np.minimum(2 * np.minimum(tests[0][0], tests[1][0]), 1)
+    real = false_discovery_control(luck) <= FALSE_DISCOVERIES
+    for side, (_, ratios, lows, highs) in enumerate(tests):
+        found, contrasts = np.flatnonzero(real & (ratios > 1)), []
+        for place in found[(-lows[found]).argsort(kind="stable")][:top]:
             number, order = compared[place], (side, 1 - side)
-            ratio, low, high = np.exp(sign * gaps[place] + margins[place] * np.array([0, -1, 1])).tolist()
             plays, chances = ([round(tallies[which].sums[number, column]) for which in order] for column in (0, 1))
-            contrasts.append(Contrast(diagram(side, number), plays, chances, ratio, (low, high)))
+            interval = float(lows[place]), float(highs[place])
+            contrasts.append(Contrast(diagram(side, number), plays, chances, float(ratios[place]), interval))
         differing.append(len(found))
         preferred.append(contrasts)
     games = tuple(tally.games for tally in tallies)
     return Styles(games=games, moves=moves, compared=len(compared), differing=(*differing,), preferred=(*preferred,))
+
+
+def _ratios(plays: np.ndarray, chances: np.ndarray, others: np.ndarray, other_chances: np.ndarray) -> list[np.ndarray]:
+    """How likely so many plays are at equal rates; the ratio of the rates; and its 95% interval, low and high.
+
+    At equal rates, each play falls to a side with the probability of that side's share of the chances.
+    """
+    luck = np.where(plays > 0, betainc(plays, others + 1, chances / (chances + other_chances)), 1)
+    least = np.where(plays > 0, betaincinv(plays, others + 1, 0.025), 0)
+    most = np.where(others > 0, betaincinv(plays + 1, others, 0.975), 1)
+    with np.errstate(divide="ignore"):
+        return [
+            luck,
+            *(share / (1 - share) * other_chances / chances for share in (plays / (plays + others), least, most)),
+        ]

@@ -28,13 +28,15 @@ class Contrast(NamedTuple):
     plays: Sequence[int]
     chances: Sequence[int]
     ratio: float
+    """Of the two rates; infinite if the other side never played it."""
     interval: tuple[float, float]
 
     @property
     def caption(self) -> list[str]:
         counts = [f"{plays:,} of {chances:,}" for plays, chances in zip(self.plays, self.chances, strict=True)]
         ratio, low, high = (f"{value:.{value < 20:d}f}" for value in (self.ratio, *self.interval))
-        return [f"{ratio} times ({low} to {high})", counts[0], f"against {counts[1]}"]
+        times = f"{ratio} times ({low} to {high})" if self.plays[1] else f"at least {low} times"
+        return [times, counts[0], f"against {counts[1]}"]
 
 
 Groups = Sequence[tuple[str, Sequence[Contrast]]]
