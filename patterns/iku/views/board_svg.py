@@ -1,20 +1,22 @@
-"""Go boards as SVG: data in, a string out. `board_svg` draws a position; other pictures add layers to a `Canvas`."""
+"""Boards as SVG: data in, a string out. `board_svg` draws a position; other pictures add layers to a `Canvas`."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from iku.rules.moves import BLACK, COLUMNS, WHITE, handicap_points
+from iku.rules.diagrams import labels
+from iku.rules.grids import Grid, grid_of
+from iku.rules.moves import BLACK, COLUMNS, WHITE, Colour, handicap_points
+from iku.views.layout import MARGIN, SPACING, layout_of, outline
 
-SPACING = 24
-"""The distance between lines, in the picture's units."""
-MARGIN = 32
-RADIUS = 11.4
-"""A stone's radius."""
 WOOD, LINE, INK, RING = "#ecd29a", "#6b5632", "#1c1c1e", "#c81e1e"
+PAPER, SHELL = "#fff", "#fcfcfa"
+FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+_SHADING = {BLACK: ("#5c5d62", "#121214"), WHITE: ("#fff", "#e3e2dd")}
 
 
 class Mark(NamedTuple):
@@ -28,77 +30,151 @@ class Mark(NamedTuple):
 class Canvas:
     """An empty board with coordinates. What is added later lies on top, and all text is escaped."""
 
-    def __init__(self, size: int, *, title: str = "") -> None:
-        self.size, side = size, 2 * MARGIN + (size - 1) * SPACING
-        self.root = ElementTree.Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {side} {side}")
-        _set(self.root, width=side, height=side, role="img", font_family="sans-serif", text_anchor="middle")
-        _set(self.root, data_margin=MARGIN, data_spacing=SPACING)
-        self.add("title", text=title or f"A {size}x{size} Go board")
-        self.add("rect", width=side, height=side, rx=6, fill=WOOD)
-        self._draw_grid()
-        self._draw_coordinates(side)
+    def __init__(self, grid: Grid | int, *, title: str = "", wood: str = WOOD) -> None:
+        """A number is the size of a Go board."""
+        self.grid = grid = grid if isinstance(grid, Grid) else grid_of("go", grid)
+        self.layout = layout = layout_of(grid)
+        self.root = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {layout.width:g} {layout.height}")
+        self.set(self.root, width=layout.width, height=layout.height, role="img", font_family=FONTS)
+        self.set(self.root, text_anchor="middle", data_margin=MARGIN, data_spacing=SPACING)
+        self.add("title", text=title or f"A {grid} {grid.kind.title()} board")
+        self._define_shading()
+        self.paper = self.add("rect", width=layout.width, height=layout.height, rx=6, fill=PAPER)
+        self._draw_surface(wood)
+        self.ground = self.add("g")
+        """What is added to this group lies under the lines."""
+        if grid.kind == "go":
+            self._draw_lines()
+        else:
+            self._draw_cells()
+        self._draw_coordinates()
 
-    def centre(self, point: int) -> tuple[int, int]:
-        row, column = divmod(int(point), self.size)
-        return MARGIN + column * SPACING, MARGIN + row * SPACING
+    def centre(self, point: int) -> tuple[float, float]:
+        return self.layout.centres[int(point)]
 
-    def add(
-        self, tag: str, parent: ElementTree.Element | None = None, *, text: str = "", **attributes: object
-    ) -> ElementTree.Element:
+    def add(self, tag: str, parent: Element | None = None, /, *, text: str = "", **attributes: object) -> Element:
         """Add an element. In the names of attributes, `_` stands for `-`."""
         element = ElementTree.SubElement(self.root if parent is None else parent, tag)
         # XML cannot hold control characters, even escaped.
-        element.text = "".join(character if character.isprintable() else " " for character in text)
-        _set(element, **attributes)
+        element.text = text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+        self.set(element, **attributes)
         return element
 
-    def at(self, point: int, kind: str) -> ElementTree.Element:
-        """A group whose origin is a point, and whose `data-kind` says what it shows."""
-        return self.add("g", data_kind=kind, transform="translate({} {})".format(*self.centre(point)))
+    @staticmethod
+    def set(element: Element, **attributes: object) -> None:
+        for name, value in attributes.items():
+            element.set(name.replace("_", "-"), f"{value:.5g}" if isinstance(value, float) else str(value))
 
-    def stones(self, stones: np.ndarray, *, last: int | None = None) -> None:
-        """Draw an array such as `Board.stones`, with a small circle on the stone played last."""
-        for colour, fill, contrast in ((BLACK, INK, "#fff"), (WHITE, "#fcfcfa", INK)):
+    def group(self, parent: Element | None, x: float, y: float, **attributes: object) -> Element:
+        return self.add("g", parent, transform=f"translate({x:.5g} {y:.5g})", **attributes)
+
+    def at(self, point: int, kind: str, parent: Element | None = None) -> Element:
+        """A group whose origin is a point, and whose `data-kind` says what it shows."""
+        return self.group(parent, *self.centre(point), data_kind=kind, data_point=point)
+
+    def write(self, parent: Element, text: str, size: float, *, y: float = 0, **attributes: object) -> Element:
+        """Text whose digits are centred on the height `y`."""
+        return self.add("text", parent, text=text, y=y + 0.36 * size, font_size=size, **attributes)
+
+    def stone(self, parent: Element, colour: Colour, radius: float) -> None:
+        fill = f"url(#iku-{colour.name.lower()}) {_SHADING[colour][1]}"
+        edge = INK if colour == BLACK else "#55524b"
+        self.add("circle", parent, r=radius, fill=fill, stroke=edge, stroke_width=radius / 20)
+
+    def stones(self, stones: np.ndarray, *, last: int | None = None, dead: Iterable[int] = ()) -> None:
+        """Draw an array such as `Board.stones`, with a small circle on the stone played last. Dead ones are faint."""
+        faint = set(dead)
+        for colour in Colour:
             name, points = colour.name.lower(), np.flatnonzero(stones == colour).tolist()
             for point in points:
-                self.add("circle", self.at(point, name), r=RADIUS, fill=fill, stroke=INK, stroke_width=0.8)
+                self.stone(group := self.at(point, name), colour, self.layout.radius)
+                if point in faint:
+                    self.set(group, opacity=0.45)
             if last is not None and last in points:
-                self.add("circle", self.at(last, f"last-{name}"), r=5, fill="none", stroke=contrast, stroke_width=2)
+                self.last_mark(self.at(last, f"last-{name}"), colour, self.layout.radius)
+
+    def last_mark(self, parent: Element, colour: Colour, radius: float) -> None:
+        contrast = PAPER if colour == BLACK else INK
+        self.add("circle", parent, r=0.48 * radius, fill="none", stroke=contrast, stroke_width=radius / 6.5)
 
     def mark(self, mark: Mark) -> None:
-        group = self.at(mark.point, "mark")
+        group, radius = self.at(mark.point, "mark"), self.layout.radius
         # A stroke as wide as its circle's diameter fills a disc, and one dash of it is a slice.
-        around = math.pi * RADIUS
+        around = math.pi * radius
         for index, colour in enumerate(mark.colours):
             dash = f"{around * (1 - index / len(mark.colours)):.2f} {around:.2f}"
-            shape = {"r": RADIUS / 2, "stroke_width": RADIUS, "transform": "rotate(-90)", "fill": "none"}
-            self.add("circle", group, stroke=colour, stroke_dasharray=dash, **shape)
+            disc = self.add("circle", group, r=radius / 2, fill="none", transform="rotate(-90)")
+            self.set(disc, stroke=colour, stroke_width=radius, stroke_dasharray=dash)
         height = min(14, 23 / max(len(mark.label), 1))
         self.add("text", group, text=mark.label, dy="0.36em", font_size=height, font_weight="bold", fill="#fff")
 
     def ring(self, point: int) -> None:
         """Circle a point, outside any stone or mark on it."""
-        self.add("circle", self.at(point, "ring"), r=RADIUS + 1.4, fill="none", stroke=RING, stroke_width=3.2)
+        self.add("circle", self.at(point, "ring"), r=self.layout.radius + 1.4, fill="none", stroke=RING, stroke_width=3)
+
+    def cells(self, scale: float = 1) -> str:
+        """A path's data for the squares or hexagons of all points."""
+        return "".join(self.layout.cell(scale, centre) for centre in self.layout.centres.values())
 
     def __str__(self) -> str:
         return ElementTree.tostring(self.root, encoding="unicode")
 
-    def _draw_grid(self) -> None:
-        length = (self.size - 1) * SPACING
+    def _define_shading(self) -> None:
+        definitions = self.add("defs")
+        for colour, (lit, shaded) in _SHADING.items():
+            ball = self.add("radialGradient", definitions, id=f"iku-{colour.name.lower()}", cx=0.36, cy=0.3, r=0.7)
+            self.add("stop", ball, offset=0 if colour == BLACK else 0.4, stop_color=lit)
+            self.add("stop", ball, offset=1, stop_color=shaded)
+
+    def _draw_surface(self, wood: str) -> None:
+        if self.grid.kind == "go":
+            self.add("rect", width=self.layout.width, height=self.layout.height, rx=6, fill=wood)
+            return
+        if self.grid.kind == "hex":
+            self._draw_sides()
+        self.add("path", d=self.cells(), fill=wood, stroke=LINE, stroke_width=2.2, stroke_linejoin="round")
+        self.add("path", d=self.cells(), fill=wood)
+        if self.grid.kind == "havannah":
+            reach, last = self.grid.size - 1, self.grid.width - 1
+            corners = ((0, reach), (0, last), (reach, 0), (reach, last), (last, 0), (last, reach))
+            cells = "".join(self.layout.cell(1, self.layout.place(*corner)) for corner in corners)
+            self.add("path", d=cells, fill=LINE, opacity=0.16)
+
+    def _draw_sides(self) -> None:
+        """A band in its owner's colour along each side of a Hex board. The two sharp corners are cut off."""
+        last, out, cut = self.grid.size - 1, 1.42, 0.55
+        top = [(last / 2, last / 2), (-(out + cut) / 2, -(out + cut) / 2), (-out, -cut), (-out, last + out)]
+        bottom = [(last - row, last - column) for row, column in top]
+        for side in (top, bottom):
+            for fill, corners in ((SHELL, [corner[::-1] for corner in side]), ("#2b2b2f", side)):
+                band = outline([self.layout.place(*corner) for corner in corners])
+                self.add("path", d=band, fill=fill, stroke="#2b2b2f", stroke_width=0.7, stroke_linejoin="round")
+
+    def _draw_lines(self) -> None:
+        length = (self.grid.size - 1) * SPACING
         offsets = range(MARGIN, MARGIN + length + 1, SPACING)
         lines = "".join(f"M{MARGIN} {offset}h{length}M{offset} {MARGIN}v{length}" for offset in offsets)
-        self.add("path", d=lines, stroke=LINE, stroke_width=0.8, fill="none")
-        self.add("rect", x=MARGIN, y=MARGIN, width=length, height=length, stroke=LINE, stroke_width=1.6, fill="none")
-        for point in star_points(self.size):
-            self.add("circle", self.at(point, "star"), r=2.6, fill=LINE)
+        self.add("path", d=lines, stroke=LINE, stroke_width=0.6, fill="none")
+        self.add("rect", x=MARGIN, y=MARGIN, width=length, height=length, stroke=LINE, stroke_width=1.3, fill="none")
+        for point in star_points(self.grid.size):
+            self.add("circle", self.at(point, "star"), r=2.2, fill=LINE)
 
-    def _draw_coordinates(self, side: int) -> None:
-        group = self.add("g", font_size=11, fill=LINE)
-        for index in range(self.size):
-            along = MARGIN + index * SPACING
-            for edge in (11, side - 11):
-                self.add("text", group, text=COLUMNS[index], x=along, y=edge, dy="0.36em")
-                self.add("text", group, text=str(self.size - index), x=edge, y=along, dy="0.36em")
+    def _draw_cells(self) -> None:
+        self.add("path", d=self.cells(), fill="none", stroke=LINE, stroke_width=0.5, stroke_linejoin="round")
+
+    def _draw_coordinates(self) -> None:
+        grid, group = self.grid, self.add("g", font_size=9.5, fill=LINE)
+        if grid.kind == "go":
+            for index in range(grid.size):
+                along = MARGIN + index * SPACING
+                for edge in (11, self.layout.width - 11):
+                    self.add("text", group, text=COLUMNS[index], x=along, y=edge, dy="0.36em")
+                    self.add("text", group, text=str(grid.size - index), x=edge, y=along, dy="0.36em")
+            return
+        for text, row, column in labels(grid):
+            ink = LINE if grid.kind == "havannah" else SHELL if text.isalpha() else INK
+            x, y = self.layout.place(row, column)
+            self.add("text", group, text=text, x=x, y=y, dy="0.32em", fill=ink)
 
 
 def star_points(size: int) -> list[int]:
@@ -108,10 +184,16 @@ def star_points(size: int) -> list[int]:
 
 
 def board_svg(
-    stones: np.ndarray, *, last: int | None = None, marks: Iterable[Mark] = (), ring: int | None = None, title: str = ""
+    stones: np.ndarray,
+    *,
+    grid: Grid | None = None,
+    last: int | None = None,
+    marks: Iterable[Mark] = (),
+    ring: int | None = None,
+    title: str = "",
 ) -> str:
-    """A position, given as `Board.stones`. A pass has no place on the board, so its mark or ring is left out."""
-    canvas = Canvas(len(stones), title=title)
+    """A position, given as `Board.stones`; of Go, without a `grid`. The mark or ring of a pass is left out."""
+    canvas = Canvas(grid or len(stones), title=title)
     canvas.stones(stones, last=last)
     for mark in marks:
         if mark.point >= 0:
@@ -119,8 +201,3 @@ def board_svg(
     if ring is not None and ring >= 0:
         canvas.ring(ring)
     return str(canvas)
-
-
-def _set(element: ElementTree.Element, **attributes: object) -> None:
-    for name, value in attributes.items():
-        element.set(name.replace("_", "-"), f"{value:.6g}" if isinstance(value, float) else str(value))
