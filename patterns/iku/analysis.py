@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -22,6 +22,8 @@ class Limit:
     playouts: int | None = None
     """For a search, in place of its own number."""
     stop: threading.Event | None = None
+    among: Collection[int] | None = None
+    """The only moves that a tree search tries when it analyses."""
 
 
 NO_LIMIT = Limit()
@@ -30,6 +32,10 @@ Reasons = Callable[[int], list[str]]
 
 def _no_reasons(point: int) -> list[str]:
     return []
+
+
+def _no_child(point: int) -> None:
+    return None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,6 +55,8 @@ class Analysis:
     """The mover's lead in points, after komi."""
     visits: np.ndarray | None = None
     """How many playouts stand behind a move's figures."""
+    priors: np.ndarray | None = None
+    """The probabilities that a tree search began with."""
     lines: Sequence[Sequence[int]] | None = None
     """The points that are expected to be played, beginning with the move itself."""
     playouts: int | None = None
@@ -57,6 +65,8 @@ class Analysis:
     """By point, not by move: from 1 where the game ends with Black owning it, to -1 for White."""
     reasons: Reasons = field(default=_no_reasons, repr=False)
     """Why the move on a point scored as it did, in words, weightiest first."""
+    child: Callable[[int], "Analysis | None"] = field(default=_no_child, repr=False)
+    """A tree search's replies to a move. None where its tree ends, and once it has turned to another position."""
     position: Callable[[], Board] | None = field(default=None, repr=False)
     """Gives the board that was analysed, for notebooks to draw: see `Board.snapshot`."""
 
@@ -83,6 +93,16 @@ class Analysis:
             reasons=reasons,
             position=board and board.snapshot(),
         )
+
+    @property
+    def win_rate(self) -> float | None:
+        """The mover's, after the best move."""
+        return float(self.win_rates[0]) if self.win_rates is not None and len(self.points) else None
+
+    @property
+    def mean_score(self) -> float | None:
+        """The mover's lead in points, after the best move."""
+        return float(self.mean_scores[0]) if self.mean_scores is not None and len(self.points) else None
 
     def by_point(self, values: np.ndarray, fill: float) -> np.ndarray:
         """One of the parallel arrays, spread over the board's points."""
@@ -122,6 +142,21 @@ class Player(ABC):
     @abstractmethod
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         """Rank the moves of a colour, by default the one to move. The board is left as it was."""
+
+    def think(
+        self,
+        board: Board,
+        colour: Colour | None = None,
+        *,
+        interval_seconds: float,
+        stop: threading.Event,
+        among: Collection[int] | None = None,
+    ) -> Iterator[Analysis]:
+        """Analyses of one position. A tree search gives a better one at each interval until stopped, and others one."""
+        yield self.analyse(board, colour, limit=Limit(stop=stop, among=among))
+
+    def rest(self) -> None:  # noqa: B027
+        """Stop thinking on the opponent's time: the game is over."""
 
     def best(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
         """The highest-ranked move, unfiltered; PASS if there is none."""

@@ -21,6 +21,7 @@ PLAYER  = pro | pro-fast                               the shipped neural and li
         | model FILE                                   any checkpoint
         | curses | random | greedy                     you; noise; captures and escapes
         | playout | mc                                 a playout policy; Monte-Carlo search with one
+        | mcts | level N                               tree search; an opponent for people, from 1 to 10
         | meta N PLAYER...                             the sum of N players
         | engine "COMMAND"                             any GTP program
           each may be followed by KEY=VALUE settings:  pro temperature=0.5
@@ -28,6 +29,7 @@ PATTERN = nxn RADIUS | diamond MIN MAX MUST-SEE LIBSCUTOFF | group RADIUS | 3x3
 FILE    = a path | nofile"""
 
 MAX_MEMBERS, MAX_NESTING = 64, 8
+HIGHEST_LEVEL = 10
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Syntax:
 _RANKING: dict[str, type] = {"temperature": float}
 _POLICY: dict[str, type] = {"policy": str} | dict.fromkeys(("temperature", "epsilon", "capture", "escape"), float)
 _FLAT: dict[str, type] = {"method": str, "playouts": int, "prior": str, "candidates": int, "errors": float}
+_TREE: dict[str, type] = {"playouts": int, "seconds": float, "prior": str, "policy": str, "memory": int, "ponder": int}
+_LEVEL: dict[str, type] = {"threads": int, "resign": float}
 PLAYERS = {
     "pro": Syntax((), _RANKING),
     "pro-fast": Syntax((), _RANKING),
@@ -53,6 +57,8 @@ PLAYERS = {
     "greedy": Syntax((), _RANKING),
     "playout": Syntax((), _POLICY),
     "mc": Syntax((), _POLICY | _FLAT | {"threads": int}),
+    "mcts": Syntax((), _TREE | _LEVEL | _RANKING),
+    "level": Syntax(("LEVEL",), _LEVEL),
     "meta": Syntax(("N",), _RANKING),
     "engine": Syntax(("COMMAND",), {"timeout": float, "setup": str}),
 }
@@ -114,6 +120,10 @@ def _take_player(rest: deque[str], depth: int = 0) -> PlayerSpec:
                 spec = replace(spec, file=_take_file(rest, usage))
             case "COMMAND":
                 spec = replace(spec, command=_take(rest, argument, usage))
+            case "LEVEL":
+                spec = replace(spec, level=_take_number(rest, "N", "level N"))
+                if spec.level not in range(1, HIGHEST_LEVEL + 1):
+                    raise IkuError(f"there is no level {spec.level}: they go from 1 to {HIGHEST_LEVEL}")
             case "N":
                 members = _take_number(rest, argument, "meta N PLAYER...")
                 if not 1 <= members <= MAX_MEMBERS or depth >= MAX_NESTING:

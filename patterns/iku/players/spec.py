@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 
 NO_FILE = "nofile"
 _PRIOR_WORDS = (*SHIPPED, "playout", "greedy", "random")
-_NAMES = {"policy": POLICIES, "prior": _PRIOR_WORDS}
+_NO_PRIOR = "none"
+_NAMES = {"policy": POLICIES, "prior": (*_PRIOR_WORDS, _NO_PRIOR)}
 """The settings that take a checkpoint, and the words that are none."""
-_WITH_POLICY = ("playout", "mc")
+_TREES = ("mcts", "level")
+_WITH_POLICY = ("playout", "mc", *_TREES)
+_GO_ONLY = (*SHIPPED, "linear", "neural", "playout", "mc")
 _POLICY_KEYS = ("policy", "temperature", "epsilon", "capture", "escape")
 
 
@@ -31,13 +34,14 @@ class PlayerSpec:
     slots: int | None = None
     file: str | None = None
     command: str | None = None
+    level: int | None = None
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     members: tuple["PlayerSpec", ...] = ()
 
     @property
     def words(self) -> list[str]:
         file = self.file or (NO_FILE if self.is_model and self.word not in SHIPPED else None)
-        own = (self.word, *self.pattern, self.slots, file, self.command, len(self.members) or None)
+        own = (self.word, *self.pattern, self.slots, file, self.command, self.level, len(self.members) or None)
         return [
             *(str(word) for word in own if word is not None),
             *(f"{key}={value}" for key, value in self.settings.items()),
@@ -83,6 +87,17 @@ class PlayerSpec:
         is_learned = self.word in _WITH_POLICY and self.settings.get("policy", LEARNED) == LEARNED
         return [model_path(name) for name in names if name] + [LEARNED_PATH] * is_learned
 
+    def check_game(self, kind: str) -> None:
+        """Raise IkuError if the player's words show that it cannot play this game."""
+        if kind != "go" and self.word in _GO_ONLY:
+            raise IkuError(f"{self.word} knows only Go: for {kind.title()}, use mcts, level N, greedy or random")
+        if kind != "go" and self.word == "mcts":
+            for key, value in self.settings.items():
+                if key == "policy" or (key == "prior" and value in _GO_ONLY):
+                    raise IkuError(f"{key}={value} is only for Go: leave it out for {kind.title()}")
+        for member in self.members:
+            member.check_game(kind)
+
     def with_files(self, moved: Mapping[str, str]) -> "PlayerSpec":
         """The same player, once its `files` have been copied elsewhere."""
         members = tuple(member.with_files(moved) for member in self.members)
@@ -94,6 +109,8 @@ class PlayerSpec:
         from iku.playouts.loading import load_policy
 
         settings = {key: value for key, value in self.settings.items() if key in _POLICY_KEYS}
+        if self.word in _TREES:
+            return load_policy(self.settings.get("policy", LEARNED))
         if self.word in _WITH_POLICY:
             return load_policy(**settings)
         if not self.file:
@@ -106,7 +123,7 @@ class PlayerSpec:
         player.reseed(seed)
         if self.ranks:
             player.name = str(self)
-        # The temperature of a search is that of its playouts.
+        # The temperature of `mc` is that of its playouts.
         if self.ranks and self.word != "mc":
             player.temperature = self.settings.get("temperature", player.temperature)
         return player
@@ -117,7 +134,16 @@ class PlayerSpec:
 
     @property
     def _prior_name(self) -> str | None:
-        return self.settings.get("prior", "pro" if "candidates" in self.settings else None)
+        """In Go."""
+        name = self.settings.get("prior", "pro" if "candidates" in self.settings or self.word in _TREES else None)
+        return None if name == _NO_PRIOR else name
+
+    def _build_prior(self, kind: str = "go") -> "Player | None":
+        name = self._prior_name if kind == "go" or "prior" in self.settings else None
+        self.check_game(kind)
+        if name is None:
+            return None
+        return (PlayerSpec(name) if name in _PRIOR_WORDS else PlayerSpec("model", file=name)).build()
 
     def _construct(self) -> "Player":
         match self.word:
@@ -137,11 +163,20 @@ class PlayerSpec:
                 from iku.search.flat import MonteCarloPlayer
 
                 own = {key: value for key, value in self.settings.items() if key not in _POLICY_KEYS}
-                if (name := self._prior_name) is not None:
-                    own["prior"] = (
-                        PlayerSpec(name) if name in _PRIOR_WORDS else PlayerSpec("model", file=name)
-                    ).build()
+                own["prior"] = self._build_prior()
                 return MonteCarloPlayer(self.policy(), **own)
+            case "mcts":
+                from iku.search.tree.player import TreePlayer
+
+                # What is shipped loads with the first game of Go. A user's file loads now, so that a bad one is refused.
+                policy = self.policy() if "policy" in self.settings else None
+                prior = self._build_prior() if "prior" in self._named_files else None
+                own = {key: value for key, value in self.settings.items() if key not in (*_POLICY_KEYS, "prior")}
+                return TreePlayer(lambda: policy or self.policy(), lambda kind: prior or self._build_prior(kind), **own)
+            case "level":
+                from iku.players.levels import LevelPlayer
+
+                return LevelPlayer(self.level or 1, self.policy, self._build_prior, **self.settings)
             case "meta":
                 from iku.players.meta import MetaPlayer
 
@@ -149,7 +184,8 @@ class PlayerSpec:
             case "curses":
                 from iku.players.terminal import seat_person
 
-                return seat_person(PlayerSpec("model", file=self.settings.get("hint", "pro")).build)
+                hint = self.settings.get("hint", "pro")
+                return seat_person((PlayerSpec(hint) if hint == "mcts" else PlayerSpec("model", file=hint)).build)
             case "engine":
                 from iku.gtp.engine import EnginePlayer
 

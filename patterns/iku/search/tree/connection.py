@@ -1,0 +1,233 @@
+"""Hex and Havannah, as the search sees them.
+
+Playouts answer an intrusion into a bridge. In the tree, and in Havannah's playouts too, a win is taken and the
+opponent's is blocked. A Hex playout just fills the board, since that never changes the winner.
+"""
+
+import numpy as np
+
+from iku.compiled.integers import int64
+from iku.compiled.kernels import Record, aligned_zeros, inline, inner, kernel
+from iku.compiled.layout import record_type
+from iku.compiled.machine import popcount, trailing_zeros
+from iku.compiled.random import next_bits
+from iku.rules.board import Board
+from iku.rules.connection import (
+    EMPTY,
+    LINKS,
+    MAX_POINTS,
+    RING,
+    add_stone,
+    copy_state,
+    filled_hex_winner,
+    would_win,
+)
+from iku.rules.moves import Colour
+from iku.search.tree import games
+
+TURN = record_type(
+    ("links", LINKS),
+    ("mover", "i8"),
+    ("last", "i8"),  # the cell played last, or 0
+    ("threats", "i8", (3, 2)),  # by colour: empty cells that would win, or 0. Two are as good as more.
+)
+CONNECTION = record_type(("root", TURN), ("state", TURN), ("empties", "u2", MAX_POINTS + 1))
+REPLY_WEIGHT = 10.0
+
+
+def new_game(board: Board, colour: Colour) -> np.ndarray:
+    """An array that holds one CONNECTION record. The game must not be over."""
+    held, links = aligned_zeros(1, CONNECTION), board.links  # type: ignore[attr-defined]
+    root = held["root"]
+    root["links"], root["mover"] = links, colour
+    root["last"] = 0 if board.last_stone is None else links["cell"][board.last_stone]
+    _find_threats(held)
+    held["state"] = root
+    return held
+
+
+@inline
+def _note_threat(turn: Record, cell: int, colour: int) -> None:
+    if turn.links.colour[cell] == EMPTY and cell != turn.threats[colour, 0] and would_win(turn.links, cell, colour):
+        turn.threats[colour, 1] = turn.threats[colour, 0]
+        turn.threats[colour, 0] = cell
+
+
+@kernel
+def _find_threats(held: np.ndarray) -> None:
+    turn = held[0].root
+    for colour in range(1, 3):
+        for point in range(turn.links.points):
+            _note_threat(turn, int64(turn.links.cell[point]), colour)
+
+
+@inner
+def _note_threats_beside(turn: Record, cell: int, colour: int) -> None:
+    for side in range(6):
+        _note_threat(turn, cell + RING[side], colour)
+
+
+@inner
+def play_and_watch(turn: Record, cell: int) -> None:
+    """Play for the mover, and keep `threats` true, as long as each side takes a win when it has one."""
+    links, colour = turn.links, turn.mover
+    friend, is_wider = 0, False
+    for side in range(6):
+        if links.colour[cell + RING[side]] == colour:
+            head = int64(links.head[cell + RING[side]])
+            is_wider |= (friend != 0) & (head != friend)
+            friend = head
+    is_wider |= links.touches[cell] & ~links.touches[friend] != 0
+    if cell == turn.threats[colour, 0] or cell == turn.threats[colour, 1]:
+        links.winner = colour
+    add_stone(links, cell, colour)
+    turn.mover, turn.last = 3 - colour, cell
+    theirs = turn.threats[3 - colour]
+    if cell == theirs[0]:
+        theirs[0] = theirs[1]
+        theirs[1] = 0
+    elif cell == theirs[1]:
+        theirs[1] = 0
+    if is_wider:
+        stone = cell
+        for _ in range(links.stone_count[links.head[cell]]):
+            _note_threats_beside(turn, stone, colour)
+            stone = int64(links.next_stone[stone])
+        return
+    _note_threats_beside(turn, cell, colour)
+    # A chain that only grew gains no distant win, but for a ring that is filled with one of its own stones.
+    if links.is_havannah and links.stone_count[links.head[cell]] >= 6:
+        for side in range(6):
+            inside = cell + RING[side]
+            if links.colour[inside] == colour and popcount(_neighbours(links, inside, colour)) == 5:
+                _note_threats_beside(turn, inside, colour)
+
+
+@inline
+def _neighbours(links: Record, cell: int, colour: int) -> int:
+    """A bit for each side on which lies a stone of a colour, or its Hex edge."""
+    found = 0
+    for side in range(6):
+        found |= int64(links.colour[cell + RING[side]] & 3 == colour) << side
+    return found
+
+
+@inline
+def bridge_replies(links: Record, last: int, colour: int) -> int:
+    """A bit for each side of the last stone on which an empty cell lies between two of a colour's own."""
+    own = empty = 0
+    for side in range(6):
+        found = int64(links.colour[last + RING[side]])
+        own |= int64(found & 3 == colour) << side
+        empty |= int64(found == EMPTY) << side
+    return empty & (own << 1 | own >> 5) & (own >> 1 | own << 5)
+
+
+@inline
+def _below(random: np.ndarray, count: int) -> int:
+    return int64(next_bits(random) >> np.uint64(32)) * count >> 32
+
+
+@inline
+def _draw(game: Record, last: int, colour: int, left: int, random: np.ndarray) -> tuple[int, int]:
+    """A reply, or else one of the `left` listed cells that is still empty. Returns it, and how many stay listed."""
+    links = game.state.links
+    replies = bridge_replies(links, last, colour) if last else 0
+    if replies:
+        if replies & (replies - 1):
+            for _ in range(_below(random, popcount(replies))):
+                replies &= replies - 1
+        return last + RING[trailing_zeros(replies)], left
+    while True:
+        index = _below(random, left)
+        cell = int64(game.empties[index])
+        left -= 1
+        game.empties[index] = game.empties[left]
+        if links.colour[cell] == EMPTY:
+            return cell, left
+
+
+@games.implements(games.restart, CONNECTION)
+@inner
+def _restart(game: Record) -> int:
+    state, root = game.state, game.root
+    copy_state(state.links, root.links)
+    state.mover, state.last = root.mover, root.last
+    for colour in range(1, 3):
+        state.threats[colour, 0], state.threats[colour, 1] = root.threats[colour, 0], root.threats[colour, 1]
+    return root.mover
+
+
+@games.implements(games.play, CONNECTION)
+@inline
+def _play(game: Record, policy: None, slot: int) -> bool:
+    links = game.state.links
+    play_and_watch(game.state, int64(links.cell[slot]))
+    return links.winner == 0 and links.empty_count > 0
+
+
+@games.implements(games.weigh_moves, CONNECTION)
+@inner
+def _weigh_moves(game: Record, weights: np.ndarray) -> None:
+    turn, links = game.state, game.state.links
+    urgent = turn.mover if turn.threats[turn.mover, 0] else 3 - turn.mover
+    if turn.threats[urgent, 0]:
+        for index in range(2):
+            if turn.threats[urgent, index]:
+                weights[links.point[turn.threats[urgent, index]]] = 1
+        return
+    for point in range(links.points):
+        weights[point] = links.colour[links.cell[point]] == EMPTY
+    replies = bridge_replies(links, turn.last, turn.mover) if turn.last else 0
+    for side in range(6):
+        if replies >> side & 1:
+            weights[links.point[turn.last + RING[side]]] = REPLY_WEIGHT
+
+
+@inner
+def _fill_hex(game: Record, left: int, random: np.ndarray, first: np.ndarray, with_chains: bool) -> int:
+    links, colour, cell = game.state.links, game.state.mover, game.state.last
+    for _ in range(links.empty_count):
+        cell, left = _draw(game, cell, colour, left, random)
+        if with_chains:
+            add_stone(links, cell, colour)
+        links.colour[cell] = first[links.point[cell]] = colour
+        colour = 3 - colour
+    return filled_hex_winner(links)
+
+
+@inner
+def _play_havannah(game: Record, left: int, random: np.ndarray, first: np.ndarray) -> int:
+    turn, links = game.state, game.state.links
+    while links.empty_count and not links.winner:
+        cell = turn.threats[turn.mover, 0] or turn.threats[3 - turn.mover, 0]
+        if not cell:
+            cell, left = _draw(game, turn.last, turn.mover, left, random)
+        first[links.point[cell]] = turn.mover
+        play_and_watch(turn, cell)
+    return links.winner
+
+
+@games.implements(games.finish, CONNECTION)
+@inner
+def _finish(
+    game: Record, policy: None, random: np.ndarray, first: np.ndarray, owners: np.ndarray, wants_owners: bool
+) -> float:
+    """A cell is owned if it lies in the winning chain."""
+    links, left = game.state.links, 0
+    for point in range(links.points):
+        game.empties[left] = links.cell[point]
+        left += links.colour[links.cell[point]] == EMPTY
+    if links.is_havannah:
+        winner = _play_havannah(game, left, random, first)
+    else:
+        winner = links.winner or _fill_hex(game, left, random, first, wants_owners)
+    sign = (winner & 1) - (winner >> 1)
+    for point in range(links.points * wants_owners):
+        cell = links.cell[point]
+        if links.is_havannah:
+            is_winning = links.head[cell] == links.head[game.state.last]
+        else:
+            is_winning = links.colour[cell] == winner and links.touches[links.head[cell]] >> 2 * (winner - 1) & 3 == 3
+        owners[point] = sign * is_winning
+    return float(sign)

@@ -1,0 +1,192 @@
+"""`mcts`: the player. It settles budgets, keeps the tree between moves, and ponders."""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+
+from iku.analysis import NO_LIMIT, Analysis, Limit, Player
+from iku.compiled.kernels import Record
+from iku.errors import IkuError
+from iku.playouts.policy import Policy, policy_record
+from iku.rules.board import Board
+from iku.rules.moves import MAX_MOVES, PASS, RESIGN, Colour
+from iku.search.tree.budget import Budget
+from iku.search.tree.choosing import choose_point, is_lost, leader, may_resign
+from iku.search.tree.growing import MAX_PLAYOUTS, Tree
+from iku.search.tree.report import empty_report, report
+from iku.search.tree.tuning import GUIDED, UNGUIDED, Tuning
+
+USUAL_PLAYOUTS = 10_000
+MAX_THREADS, MAX_MEGABYTES = 256, 65_536
+PONDER_SECONDS = 300.0
+
+
+class TreePlayer(Player):
+    """Its scores are the logarithms of shares of the visits. On one thread, a seed and a number of playouts repeat."""
+
+    name = "mcts"
+    probabilistic = False
+
+    def __init__(
+        self,
+        policy: Callable[[], Policy],
+        prior: Callable[[str], Player | None] = lambda kind: None,
+        *,
+        playouts: int | None = None,
+        seconds: float | None = None,
+        threads: int = 1,
+        memory: int = 256,
+        resign: float = 0.05,
+        ponder: int = 0,
+        tuning: Tuning | None = None,
+    ) -> None:
+        """`policy` is called for the first game of Go. `prior` makes the predictor for a kind of game, which is then
+        this player's to close. `memory` is in megabytes.
+        """
+        for name, value, allowed in (
+            ("playouts", 1 if playouts is None else playouts, range(1, MAX_PLAYOUTS + 1)),
+            ("threads", threads, range(1, MAX_THREADS + 1)),
+            ("memory", memory, range(1, MAX_MEGABYTES + 1)),
+            ("ponder", ponder, range(2)),
+        ):
+            if value not in allowed:
+                raise IkuError(f"{name}={value} is out of range: mcts takes {allowed[0]} to {allowed[-1]:,}")
+        if not 0 <= resign <= 1:
+            raise IkuError(f"resign={resign:g} is no win rate: give 0 to 1, where 0 never resigns")
+        if seconds is not None and not seconds > 0:
+            raise IkuError(f"seconds={seconds:g} leaves no time to search: give more than 0")
+        self.playouts, self.seconds, self.threads, self.memory = playouts, seconds, threads, memory
+        self.resign, self.ponder, self.tuning = resign, bool(ponder), tuning
+        self._make_policy, self._make_prior = policy, prior
+        self._priors: dict[str, Player | None] = {}
+        self._tree: Tree | None = None
+        self._lock, self._pondering = threading.RLock(), threading.Event()
+        super().__init__()
+
+    def reseed(self, seed: int | None) -> None:
+        """Forgets the tree too."""
+        self.rest()
+        with self._lock:
+            super().reseed(seed)
+            self._prior_seed = int(self.rng.integers(2**63))
+            for prior in filter(None, self._priors.values()):
+                prior.reseed(self._prior_seed)
+            if self._tree:
+                self._tree.forget()
+
+    def rest(self) -> None:
+        self._pondering.set()
+
+    def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        """Lists the moves that were visited. None of them fills an own eye or repeats a position."""
+        self.rest()
+        colour, budget = board.mover(colour), self._budget(limit)
+        if _has_ended(board):
+            return empty_report(board, colour)
+        with self._lock:
+            tree = self._follow(board, colour)
+            tree.restrict(limit.among)
+            budget.spend(tree)
+            return report(tree) or empty_report(board, colour)
+
+    def think(
+        self,
+        board: Board,
+        colour: Colour | None = None,
+        *,
+        interval_seconds: float,
+        stop: threading.Event,
+        among: Collection[int] | None = None,
+    ) -> Iterator[Analysis]:
+        step = Limit(playouts=MAX_PLAYOUTS, seconds=interval_seconds, stop=stop, among=among)
+        while True:
+            analysis = self.analyse(board, colour, limit=step)
+            yield analysis
+            if stop.is_set() or not 0 < int(analysis.playouts or 0) < MAX_PLAYOUTS // 2:
+                return
+
+    def best(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
+        self.rest()
+        budget = self._budget(limit)
+        if _has_ended(board):
+            return PASS
+        with self._lock:
+            tree = self._follow(board, board.mover(colour))
+            tree.restrict(limit.among)
+            budget.spend_until_decided(tree)
+            return PASS if not tree.playouts or leader(tree) == tree.pass_slot else leader(tree)
+
+    def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
+        self.rest()
+        colour, budget = board.mover(colour), self._budget(limit)
+        if _has_ended(board):
+            return RESIGN
+        with self._lock:
+            tree = self._follow(board, colour)
+            point = choose_point(tree, budget, self.temperature, self.rng)
+            tree.restrict(None)
+            if may_resign(board) and is_lost(tree, budget, self.resign):
+                return RESIGN
+        if self.ponder and len(board.move_rows) < MAX_MOVES:
+            self._begin_pondering(board, colour, point)
+        return point
+
+    def close(self) -> None:
+        self.rest()
+        with self._lock:
+            for prior in filter(None, self._priors.values()):
+                prior.close()
+            self._tree, self._priors = None, {}
+
+    def prior(self, kind: str) -> Player | None:
+        """The predictor that guides the search in a kind of game."""
+        if kind not in self._priors:
+            prior = self._priors[kind] = self._make_prior(kind)
+            if prior:
+                prior.reseed(self._prior_seed)
+        return self._priors[kind]
+
+    @functools.cached_property
+    def _policy(self) -> tuple[Record, bool]:
+        """The record, and whether its playouts are careful: all are but the uniform ones."""
+        policy = self._make_policy()
+        return policy_record(policy), bool(policy.logs.any() or policy.capture or policy.escape)
+
+    def _budget(self, limit: Limit) -> Budget:
+        """A limit's playouts replace the player's own budget, and its seconds cap it."""
+        own = None if limit.playouts else self.seconds
+        seconds = min((given for given in (own, limit.seconds) if given is not None), default=math.inf)
+        playouts = limit.playouts or self.playouts or (MAX_PLAYOUTS if seconds < math.inf else USUAL_PLAYOUTS)
+        return Budget(playouts=min(max(playouts, 1), MAX_PLAYOUTS), seconds=max(seconds, 0), stop=limit.stop)
+
+    def _follow(self, board: Board, colour: Colour) -> Tree:
+        if self._tree is None or self._tree.grid != board.grid:
+            prior, (policy, careful) = self.prior(board.kind), self._policy if board.kind == "go" else (None, False)
+            tuning = self.tuning or (GUIDED if prior else UNGUIDED)
+            settings = {"threads": self.threads, "megabytes": self.memory}
+            self._tree = Tree(board, policy=policy, careful=careful, prior=prior, tuning=tuning, **settings)
+        self._tree.follow(board, colour, self.rng)
+        self._tree.restrict(None)
+        return self._tree
+
+    def _begin_pondering(self, board: Board, colour: Colour, point: int) -> None:
+        board, stop = board.copy(), threading.Event()
+        board.play(colour, point)
+
+        def ponder() -> None:
+            # Whatever is wrong will be met again, and reported, by the next search.
+            with self._lock, suppress(IkuError):
+                if not stop.is_set():
+                    budget = Budget(playouts=MAX_PLAYOUTS // 2, seconds=PONDER_SECONDS, stop=stop)
+                    budget.spend(self._follow(board, board.to_move))
+
+        if not board.is_over:
+            self._pondering = stop
+            threading.Thread(target=ponder, name="iku pondering", daemon=True).start()
+
+
+def _has_ended(board: Board) -> bool:
+    """A game of Go can go on after any number of passes."""
+    return board.kind != "go" and board.is_over
