@@ -24,6 +24,7 @@ iku predict game.sgf --move 60
 iku predict problem.sgf --colour white --player pro-fast
 iku predict games.zip --all > priors.jsonl
 """
+NO_MOVE = ("The game is over.", "There is no legal move but a pass.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +55,7 @@ def _predict(arguments: argparse.Namespace) -> None:
 
     colour = arguments.colour and parse_colour(arguments.colour)
     game = read_game(arguments.file)
+    arguments.player.check_game(game.kind)
     moves = game.moves
     number = arguments.move or len(moves) + 1
     if number > len(moves) + 1:
@@ -109,7 +111,7 @@ def _show(game: "Game", board: "Board", analysis: "Analysis", result: dict[str, 
         share = "" if entry["probability"] is None else f"{entry['probability']:.1%}"
         name = entry["move"] + " (played)" * (entry == played)
         table.add_row(letters.get(entry["move"], ""), name, share, "; ".join(entry["reasons"]))
-    console.print("", table if result["moves"] else "There is no legal move but a pass.")
+    console.print("", table if result["moves"] else NO_MOVE[board.kind == "go"])
 
 
 def _stream(arguments: argparse.Namespace) -> None:
@@ -128,7 +130,7 @@ def _stream(arguments: argparse.Namespace) -> None:
 def _stream_game(player: "Player", game: "Game") -> None:
     import json
 
-    priors = player.predict_game(game).reshape(len(game.move_rows), game.size**2).round(6)
+    priors = player.predict_game(game).reshape(len(game.move_rows), game.grid.width**2).round(6)
     for number, (move, row) in enumerate(zip(game.moves, priors, strict=True), 1):
         line = {"game": game.source, "size": game.size, "move_number": number, "colour": move.colour.letter}
         print(json.dumps(line | {"played": game.name(move.point), "priors": row.tolist()}, separators=(",", ":")))

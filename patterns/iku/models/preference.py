@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from iku.analysis import NO_LIMIT, Analysis, Limit
-from iku.compiled.kernels import Record, copy_record, kernel
+from iku.compiled.kernels import copy_record, kernel
 from iku.compiled.vectors import load, multiply_add, store
 from iku.errors import IkuError
+from iku.features.hexagons import Hexagons
 from iku.features.pattern import Pattern
 from iku.features.windows import Trace, Windows
 from iku.models.learner import Learner
@@ -21,6 +22,8 @@ from iku.models.tables import MAX_SLOTS, HashTable, MapTable
 from iku.records.game import Game
 from iku.rules import go
 from iku.rules.board import Board, move_rows
+from iku.rules.connection_board import ConnectionBoard
+from iku.rules.grids import grid_of
 from iku.rules.moves import PASS, Colour
 
 HASH_SEED = 1991
@@ -29,32 +32,55 @@ HASH_SEED = 1991
 class PatternModel(Learner):
     feature_version = 1
     table: HashTable | MapTable
+    game: str | None = None
+    """The one kind of game that the weights are for. A blank model has none yet."""
 
     def __init__(self, pattern: str, hash_seed: int, seed: int | None) -> None:
         super().__init__(seed=seed)
         self.windows = Windows(Pattern.parse(pattern), hash_seed)
+        self._hexagons = Hexagons(self.windows.pattern, hash_seed)
         self.name = f"{self.kind} {self.windows.pattern}"
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"pattern": str(self.windows.pattern), "hash_seed": self.windows.seed}
+        game = {} if self.game in (None, "go") else {"game": self.game}
+        return {"pattern": str(self.windows.pattern), "hash_seed": self.windows.seed, **game}
+
+    def check_game(self, kind: str) -> None:
+        if self.game not in (None, kind):
+            raise IkuError(
+                f"this {self.kind} model has studied {str(self.game).title()}, and the game is {kind.title()}"
+            )
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         colour = board.mover(colour)
-        trace = self.windows.trace(copy_record(board.state), move_rows([(colour, PASS)]))
-        return Analysis.from_scores(self._score(trace, board.size)[0], colour, board=board)
+        self.check_game(board.kind)
+        if isinstance(board, ConnectionBoard):
+            trace = self._hexagons.trace(board, move_rows([(colour, PASS)]))
+        else:
+            trace = self.windows.trace(copy_record(board.state), move_rows([(colour, PASS)]))
+        return Analysis.from_scores(self._score(trace, board.width)[0], colour, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
-        return self._score(self.windows.trace(_start(game), game.move_rows), game.size)
+        return self._score(self._trace(game), game.grid.width)
 
     def study_game(
         self, game: Game, *, counted: np.ndarray, others: np.ndarray | None = None, inherited: bool = False
     ) -> np.ndarray:
-        trace = self.windows.trace(_start(game), game.move_rows)
-        scores = self._score(trace, game.size)
+        trace, self.game = self._trace(game), game.kind
+        scores = self._score(trace, game.grid.width)
         played = np.where(counted, game.move_rows[:, 1], PASS).astype(np.int64)
         self.table.ascend(trace.keys, key_gradients(trace, scores if others is None else scores + others, played))
         return scores
+
+    def _trace(self, game: Game) -> Trace:
+        self.check_game(game.kind)
+        if game.kind == "go" and not len(game.setup_rows):
+            return self.windows.trace(go.new_state(game.size), game.move_rows)
+        board = game.board(0)
+        if isinstance(board, ConnectionBoard):
+            return self._hexagons.trace(board, game.move_rows)
+        return self.windows.trace(board.state, game.move_rows)
 
     def _score(self, trace: Trace, size: int) -> np.ndarray:
         scores, latest = np.empty((len(trace.colours), size**2), np.float32), np.empty((3, size**2), np.float32)
@@ -84,6 +110,7 @@ class HashModel(PatternModel):
     @classmethod
     def restore(cls, settings: Mapping[str, Any], components: Mapping[str, np.ndarray]) -> Self:
         model = cls(str(settings["pattern"]), int(settings["slots"]), hash_seed=int(settings["hash_seed"]))
+        model.game = grid_of(settings.get("game", "go")).kind
         model.table = HashTable(_checked_entries(components["entries"], len(model.table.entries)))
         return model
 
@@ -106,6 +133,7 @@ class MapModel(PatternModel):
         model, keys = cls(str(settings["pattern"]), hash_seed=int(settings["hash_seed"])), components["keys"]
         if keys.dtype != np.uint64 or keys.ndim != 1:
             raise IkuError("its keys are no list of 64-bit numbers")
+        model.game = grid_of(settings.get("game", "go")).kind
         model.table = MapTable(keys, _checked_entries(components["entries"], len(keys)))
         return model
 
@@ -116,10 +144,6 @@ def _checked_entries(entries: np.ndarray, rows: int) -> np.ndarray:
     if not np.isfinite(entries).all() or entries[:, 1].min(initial=0) < 0:
         raise IkuError("its entries hold numbers that no study gives")
     return entries
-
-
-def _start(game: Game) -> Record:
-    return go.new_state(game.size) if game.kind == "go" and not len(game.setup_rows) else game.board(0).state
 
 
 def key_gradients(trace: Trace, scores: np.ndarray, played: np.ndarray) -> np.ndarray:

@@ -23,7 +23,9 @@ from iku.study.spool import Lesson
 
 
 def study_batch(model: PatternModel, lessons: Sequence[Lesson]) -> list[np.ndarray]:
-    """The same as `study_game` and then `rank_moves`, for each game in turn."""
+    """The same as `study_game` and then `rank_moves`, for each game of Go in turn."""
+    model.check_game("go")
+    model.game = "go"
     runs = groupby(lessons, lambda lesson: lesson.game.size)
     return [ranks for size, run in runs for ranks in _study_one_size(model, size, list(run))]
 

@@ -26,7 +26,7 @@ Grouped = tuple[list[Group], np.ndarray]
 
 
 def _by_stage(game: Game) -> Grouped:
-    stages = np.arange(len(game.move_rows)) * 19**2 // (STAGE_MOVES * game.size**2)
+    stages = np.arange(len(game.move_rows)) * 19**2 // (STAGE_MOVES * len(game.grid.points))
     return [Group(*stage) for stage in enumerate(STAGES)], np.minimum(stages, len(STAGES) - 1)
 
 
@@ -37,7 +37,7 @@ def _by_rank(game: Game) -> Grouped:
 
 
 def _by_size(game: Game) -> Grouped:
-    return [Group(game.size, f"{game.size}x{game.size}")], np.zeros(len(game.move_rows), int)
+    return [Group(game.size, str(game.grid))], np.zeros(len(game.move_rows), int)
 
 
 def _by_file(game: Game) -> Grouped:

@@ -224,7 +224,7 @@ class Study:
         model, *others = self._committee.members
         # A subclass may study in a way of its own.
         plain = type(model) in (HashModel, MapModel) and not others and not self._transcript
-        return cast(PatternModel, model) if plain else None
+        return cast(PatternModel, model) if plain and self._plan.selection.kind == "go" else None
 
     def _round(self, lessons: Iterable[Lesson], threads: Executor) -> bool:
         """Returns whether there was anything to study. Ctrl-C lets the games under way finish, and drops the rest."""

@@ -11,6 +11,7 @@ from iku.compiled.vectors import lanes_above, lanes_equal, load
 from iku.models.shares import LANES, PADDED_POINTS, exponentiate, highest, pad_row
 from iku.records.game import Game
 from iku.rules import go
+from iku.rules.connection_board import open_cells
 
 ERROR, TOP1, TOP5, TOP10, LOG_LIKELIHOOD, CONFIDENCE, RANK, RANKED, LEGAL = range(9)
 LEAST_LOG_LIKELIHOOD = math.log(1e-12)
@@ -29,10 +30,12 @@ def rank_moves(game: Game, scores: np.ndarray, *, ranks_all: bool = False) -> np
     Legal moves without a score tie for last place, and earn no top-k credit. `ranks_all` promises that there are none,
     which saves replaying the game.
     """
-    if scores.shape != (len(game.move_rows), game.size**2):
+    if scores.shape != (len(game.move_rows), game.grid.width**2):
         raise ValueError(f"scores of shape {scores.shape} do not fit the game")
     ranks = np.zeros((len(scores), LEGAL + 1))
-    if not ranks_all:
+    if not ranks_all and game.kind != "go":
+        ranks[:, LEGAL] = open_cells(game.board(0), game.move_rows).sum(axis=1) * (game.move_rows[:, 1] >= 0)
+    elif not ranks_all:
         _count_legal(game.board(0).state, game.move_rows, ranks)
     rank_rows(np.ascontiguousarray(scores, np.float32), game.move_rows, np.empty(PADDED_POINTS, np.float32), ranks)
     return ranks

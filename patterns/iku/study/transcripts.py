@@ -27,7 +27,7 @@ def evaluations(game: Game, scores: np.ndarray, ranks: np.ndarray, player: str, 
     return Evaluations(
         player=player,
         probabilistic=probabilistic,
-        size=game.size,
+        grid=game.grid,
         scores=scores,
         ranks=np.where(is_ranked, ranks[:, RANK], np.nan),
         errors=np.where(ranks[:, RANKED] * 2 > ranks[:, LEGAL], ranks[:, ERROR], np.nan),
@@ -66,6 +66,8 @@ def _diagram_writer(folder: Path) -> Transcript:
     numbers = itertools.count(max((int(match[0]) for match in taken if match), default=0) + 1)
 
     def write(game: Game, opinions: Sequence[Evaluations]) -> None:
+        if game.kind != "go":
+            raise IkuError(f"postscriptdir draws only Go: for {game.kind.title()}, use `evalfile NAME.sgf`")
         source = re.sub(r"\W+", "-", re.split(r"[/\\]", game.source)[-1])[:50].strip("-")
         name = f"{next(numbers):05}-{source or 'game'}"
         for index, opinion in enumerate(opinions, 1):

@@ -7,7 +7,7 @@ import numpy as np
 
 from iku.analysis import softmax
 from iku.records.game import Game, Note
-from iku.rules.moves import point_name
+from iku.rules.grids import Grid
 
 LETTERS = "ABCDE"
 """The labels of the best moves."""
@@ -19,7 +19,7 @@ class Evaluations:
 
     player: str
     probabilistic: bool
-    size: int
+    grid: Grid
     scores: np.ndarray
     ranks: np.ndarray
     """The played move's rank; 0 for a pass, and NaN where the player left it unranked."""
@@ -36,7 +36,7 @@ class Evaluations:
             values = [f" {share:.1%}" for share in softmax(scores)[points]]
         else:
             values = [f" {score:.3g}" if len(points) > 1 else "" for score in scores[points]]
-        return [(point, point_name(point, self.size) + value) for point, value in zip(points, values, strict=True)]
+        return [(point, self.grid.name(point) + value) for point, value in zip(points, values, strict=True)]
 
     def verdict(self, move: int) -> str:
         """How the played move fared."""
@@ -54,7 +54,7 @@ def evaluation_notes(game: Game, opinions: Sequence[Evaluations]) -> dict[int, N
         lines = []
         for opinion, best in zip(opinions, choices, strict=True):
             lines += [f"{opinion.player}:"] if len(opinions) > 1 or move == 0 else []
-            lines.append(f"Played {point_name(played, game.size)}: {opinion.verdict(move)}")
+            lines.append(f"Played {game.name(played)}: {opinion.verdict(move)}")
             lines.append(f"Best: {', '.join(text for _, text in best) or 'none'}")
         labels = {point: letter for (point, _), letter in zip(choices[0], LETTERS, strict=False)}
         notes[move] = Note(comment="\n".join(lines), labels=labels)

@@ -7,6 +7,7 @@ import numpy as np
 from rich.text import Text
 
 from iku.rules.board import SYMBOLS, Board
+from iku.rules.diagrams import text_board
 from iku.rules.moves import COLUMNS
 from iku.views.board_svg import star_points
 
@@ -19,22 +20,40 @@ _INKS = ("color(94)", "color(16)", "color(231)")
 
 def heat_board(board: Board, probabilities: np.ndarray, lettered: Sequence[int], *, colourful: bool) -> Text:
     """`probabilities` has one value a point. Without colour, the stones are X and O and only the letters show."""
-    size, stones, last = board.size, board.stones.ravel(), board.last_move
-    symbols = np.array(list("·●●" if colourful else SYMBOLS))[stones]
-    symbols[[point for point in star_points(size) if not stones[point]]] = "+"
+    size, stones = board.size, board.stones.ravel()
+    symbols = np.array(list("·●●" if colourful else SYMBOLS)).take(stones, mode="clip")
+    symbols[[point for point in star_points(size) if not stones[point] and board.kind == "go"]] = "+"
     symbols[list(lettered)] = list(LETTERS[: len(lettered)])
     shades = np.array([_WOOD, *SHADES.values()])[np.searchsorted(list(SHADES), probabilities, side="right")]
     frame = f"color(16) on color({_WOOD})"
-    lines = [Text("   " + "".join(f" {letter} " for letter in COLUMNS[:size]) + "   ", frame)]
-    for row in range(size):
-        line = Text(f"{size - row:2} ", frame)
-        for point in range(row * size, (row + 1) * size):
-            ink = "bold color(16)" if point in lettered else _INKS[stones[point]]
-            form = "({})" if last and last.point == point else " {} "
-            line.append(form.format(symbols[point]), f"{ink} on color({shades[point]})")
-        lines.append(line.append(f" {size - row:<2}"))
-    lines.append(lines[0])
+    cells = {
+        point: (symbols[point], f"{'bold color(16)' if point in lettered else _INKS[stones[point]]} on color({shade})")
+        for point, shade in zip(board.grid.points, shades[list(board.grid.points)], strict=True)
+    }
+    lines = (_square_lines if board.kind == "go" else _slanted_lines)(board, cells, frame)
     if colourful:
         key = [(f" {least * 100:g}%+ ", f"color(16) on color({shade})") for least, shade in SHADES.items()]
         lines.append(Text.assemble("   ", *key))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def _square_lines(board: Board, cells: dict[int, tuple[str, str]], frame: str) -> list[Text]:
+    size = board.size
+    lines = [Text("   " + "".join(f" {letter} " for letter in COLUMNS[:size]) + "   ", frame)]
+    for row in range(size):
+        line = Text(f"{size - row:2} ", frame)
+        for point in range(row * size, (row + 1) * size):
+            symbol, style = cells[point]
+            line.append(f"({symbol})" if point == board.last_stone else f" {symbol} ", style)
+        lines.append(line.append(f" {size - row:<2}"))
+    return [*lines, lines[0]]
+
+
+def _slanted_lines(board: Board, cells: dict[int, tuple[str, str]], frame: str) -> list[Text]:
+    layout = text_board(board.grid)
+    lines = [[(character, frame) for character in line] for line in layout.lines]
+    for point, (line, place) in layout.places.items():
+        lines[line][place] = cells[point]
+        if point == board.last_stone:
+            lines[line][place - 1], lines[line][place + 1] = ("(", frame), (")", frame)
+    return [Text.assemble(*line) for line in lines]
