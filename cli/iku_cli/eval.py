@@ -99,7 +99,9 @@ def evaluate(
     from iku.study.transcripts import open_transcript
     from iku.views.figures import counted
 
-    selection, tally = selection_from(arguments), Tally()
+    selection, tally = selection_from(arguments, sources), Tally()
+    for spec in specs:
+        spec.check_game(selection.kind or "go")
     lessons = lessons_of(read_games(sources, tally=tally, selection=selection), selection.counted)
 
     def finish() -> None:

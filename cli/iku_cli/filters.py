@@ -2,10 +2,11 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from iku.records.facts import ENDINGS, WINNERS, Date, name_words, read_date, read_rank
+from iku.rules.grids import KINDS
 from iku.rules.moves import MAX_SIZE, MIN_SIZE, Colour, parse_colour
 from iku_cli.options import whole_number
 
@@ -20,6 +21,8 @@ def add_filters(parser: argparse.ArgumentParser, *, counting: bool = True) -> No
     numbers = _range_of(_read_number, "100..250, 100.. or 2")
     ranks = _range_of(read_rank, "5k..2d, 1p.. or 9p")
     add = parser.add_argument_group("which games (a RANGE is A..B, A.., ..B or one value)").add_argument
+    if "--game" not in parser._option_string_actions:
+        add("--game", type=str.lower, choices=KINDS, help="default: go, unless the first records are all of another")
     if "--size" not in parser._option_string_actions:
         add("--size", type=whole_number(MIN_SIZE, MAX_SIZE), metavar="N", help="only this board size")
     if "--games" not in parser._option_string_actions:
@@ -41,12 +44,14 @@ def add_filters(parser: argparse.ArgumentParser, *, counting: bool = True) -> No
         add("--by-colour", "--by-color", type=_colour, metavar="COLOUR", help="only black's, or only white's")
 
 
-def selection_from(arguments: argparse.Namespace) -> "Selection":
+def selection_from(arguments: argparse.Namespace, sources: Sequence[str] = ()) -> "Selection":
+    """Without `--game`, the game is the one that the `sources` begin with."""
+    from iku.records.collection import usual_kind
     from iku.records.selection import Selection
 
     given = vars(arguments)
     return Selection(
-        kind=given.get("game", "go"),
+        kind=given.get("game") or usual_kind(sources),
         size=arguments.size,
         limit=arguments.games,
         lengths=arguments.lengths,

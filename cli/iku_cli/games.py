@@ -5,6 +5,7 @@ to a folder, and as Ishi to any other name. Only the main line and the game's de
 """
 
 import argparse
+import dataclasses
 import json
 import math
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from iku.errors import IkuError
+from iku.rules.grids import KINDS
 from iku.rules.moves import Colour
 from iku_cli.eval import check_output
 from iku_cli.filters import add_filters, selection_from
@@ -51,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--split-by", choices=("game", "player"), help="what no two parts may share (default: game)")
     add("--moves", action="store_true", help="print each game's set-up and moves as JSON, and no audit")
     add("--faults", action="store_true", help="name every faulty game, not only the first ten")
-    add("--game", choices=("go", "hex"), help="only records of this game")
+    add("--game", type=str.lower, choices=KINDS, help="only records of this game")
     add_options(parser, "json", "quiet")
     add_option(parser, "seed", default=0)
     add_filters(parser, counting=False)
@@ -150,7 +152,8 @@ def _writer(output: str, arguments: argparse.Namespace) -> AbstractContextManage
 def _read(arguments: argparse.Namespace, tally: "Tally", label: str) -> Iterator["Game"]:
     from iku.records.collection import read_games
 
-    games = read_games(arguments.sources, tally=tally, selection=selection_from(arguments))
+    selection = dataclasses.replace(selection_from(arguments), kind=arguments.game)
+    games = read_games(arguments.sources, tally=tally, selection=selection)
     with Progress(label, quiet=arguments.quiet or arguments.moves) as progress:
         for game in games:
             progress.update(tally.fraction, 1, f"{tally.games:,} games")

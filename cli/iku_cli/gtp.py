@@ -1,4 +1,4 @@
-"""Be a GTP engine on standard input and output, for Sabaki, Lizzie, GoGui, KGS or `iku stats`."""
+"""Be a GTP engine on standard input and output, for Sabaki, Lizzie, GoGui, KGS, HexGui or `iku stats`."""
 
 import argparse
 import os
@@ -12,8 +12,9 @@ from iku.gtp.server import Server
 from iku.gtp.session import Session
 from iku.players.grammar import parse_player
 from iku.players.spec import PlayerSpec
+from iku.rules.moves import DEFAULT_KOMI
 from iku.rules.results import RULES
-from iku_cli.options import add_options
+from iku_cli.options import add_game_options, add_option, add_options, check_game_options
 
 if TYPE_CHECKING:
     from iku.analysis import Player
@@ -23,48 +24,57 @@ EXAMPLES = """
     iku gtp --setup
     iku gtp pro temperature=0.5
     iku gtp model mine.h5
+    iku gtp mcts playouts=20000 --game hex --swap
 """
 LIZZIE_VERSION = "0.17"
 """Lizzie takes every engine but KataGo for Leela Zero, and warns of one older than 0.15."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="PLAYER", help="who plays (default: pro)")
+    parser.add_argument("words", nargs="*", metavar="PLAYER", help="who plays (default: pro; outside Go, mcts)")
     parser.add_argument("--setup", action="store_true", help="compile the kernels, and print what to paste into a GUI")
     parser.add_argument(
         "--lizzie", action="store_true", help=f"give the version as {LIZZIE_VERSION}, as Lizzie expects"
     )
-    add_options(parser, "size", "komi", "rules", "seed", "quiet")
+    add_game_options(parser)
+    add_option(parser, "komi", default=None, help=f"White's compensation (default: {DEFAULT_KOMI})")
+    add_options(parser, "rules", "seed", "quiet")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    spec = parse_player(arguments.words or ["pro"])
+    kind = arguments.game
+    spec = parse_player(arguments.words or ["pro" if kind == "go" else "mcts"])
+    check_game_options(arguments)
+    spec.check_game(kind)
     if spec.word == "curses":
         raise IkuError("curses needs the keyboard, which GTP has taken: use `iku play curses pro`")
     for file in spec.files:
         if not os.path.exists(file):
             raise IkuError(f"there is no checkpoint {os.path.abspath(file)}: `iku study` makes one")
     if arguments.setup:
-        _load(spec, None).close()
+        _load(spec, kind, None).close()
         from iku.search.judging import warm_up
 
-        warm_up()
+        if kind == "go":
+            warm_up()
         print(_instructions(spec, arguments))
         return
     replies, version = sys.stdout.buffer, LIZZIE_VERSION if arguments.lizzie else iku.__version__
     with redirect_stdout(sys.stderr):
-        session = Session(lambda: _load(spec, arguments.seed), size=arguments.size, komi=arguments.komi)
+        komi = DEFAULT_KOMI if arguments.komi is None else arguments.komi
+        board = {"kind": kind, "swap": arguments.swap, "size": arguments.size, "komi": komi}
+        session = Session(lambda: _load(spec, kind, arguments.seed), **board)
         session.rules = RULES[arguments.rules]
         Server(session, replies, version=version).serve(sys.stdin.buffer)
 
 
-def _load(spec: PlayerSpec, seed: int | None) -> "Player":
+def _load(spec: PlayerSpec, kind: str, seed: int | None) -> "Player":
     """The player, after a move that compiles or loads the kernels of a game."""
     from iku.analysis import Limit
     from iku.rules.board import Board
 
-    player, board = spec.build(seed=seed), Board(handicap=2)
-    board.play("white", "R4")
+    player, board = spec.build(seed=seed), Board(kind=kind, handicap=2 * (kind == "go"))
+    board.play(board.to_move, "R4" if kind == "go" else "d4")
     if spec.ranks:
         player.choose(board, limit=Limit(playouts=1))
         player.reseed(seed)
@@ -83,6 +93,9 @@ def _instructions(spec: PlayerSpec, arguments: argparse.Namespace) -> str:
     words += [] if arguments.seed is None else ["--seed", str(arguments.seed)]
     words += [] if arguments.rules == "chinese" else ["--rules", arguments.rules]
     quoted = subprocess.list2cmdline
+    if arguments.game != "go":
+        line = quoted([program, *words, "--game", arguments.game, *["--swap"] * arguments.swap])
+        return f"The kernels are compiled.\n\nThe command for {arguments.game.title()}Gui:\n  {line}"
     return (
         "The kernels are compiled.\n\n"
         f"Sabaki (Engines > Manage Engines)\n  Path:       {program}\n  Arguments:  {quoted(words)}\n\n"

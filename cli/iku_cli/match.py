@@ -15,8 +15,9 @@ from iku.errors import IkuError
 from iku.experiments.match.settings import Match, parse_time
 from iku.players.grammar import PLAYERS, no_player, parse_player, take_players
 from iku.players.spec import PlayerSpec
+from iku.rules.grids import grid_of
 from iku.rules.moves import DEFAULT_KOMI
-from iku_cli.options import add_option, add_options, number, whole_number
+from iku_cli.options import add_option, add_options, check_game_options, number, whole_number
 from iku_cli.output import print_json
 from iku_cli.play import HANDICAP_KOMI
 from iku_cli.progress import Progress
@@ -32,6 +33,7 @@ iku match pro pro-fast --games 200
 iku match pro pro-fast greedy --size 9 -o league/spring
 iku match engine "./new --gtp" engine "./old --gtp" --size 9 --time 30s --openings pro --sprt 0 50 -o new
 iku match pro engine "gnugo --mode gtp" setup="level 3" --handicap 4 --referee "gnugo --mode gtp"
+iku match mcts engine "mohex" --game hex --swap --games 20
 iku match --analyze new.dat
 """
 GAMES, SPRT_GAMES = 100, 20_000
@@ -41,7 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("words", nargs="*", help=argparse.SUPPRESS)
     add_option(parser, "games", help=f"games for each pairing (default: {GAMES}; with --sprt at most {SPRT_GAMES})")
-    add_option(parser, "size", default=None, help="board size (default: that of the openings, or 19)")
+    add_options(parser, "game", "swap")
+    add_option(parser, "size", default=None, help="board size (default: that of the openings, or the game's usual one)")
     add_option(parser, "komi", default=None, help=f"default: {DEFAULT_KOMI}, or {HANDICAP_KOMI} with a handicap")
     add_option(parser, "handicap")
     add("--colours", choices=("swap", "fixed"), help="fixed keeps the first player Black (default with a handicap)")
@@ -114,13 +117,17 @@ def _conditions(arguments: argparse.Namespace) -> tuple[Match, "Book | Drawn | N
     players, rest = take_players(arguments.words)
     if rest:
         raise no_player(rest[0])
+    check_game_options(arguments)
     openings = _openings(arguments, players)
     book = openings.openings[0] if isinstance(openings, Book) else None
     has_handicap = bool(arguments.handicap or (book and book.handicap))
+    usual_komi = 0.0 if arguments.game != "go" else HANDICAP_KOMI if has_handicap else DEFAULT_KOMI
     match = Match(
         players=tuple(players),
-        size=arguments.size or (book.size if book else 19),
-        komi=arguments.komi if arguments.komi is not None else HANDICAP_KOMI if has_handicap else DEFAULT_KOMI,
+        kind=arguments.game,
+        swap_rule=arguments.swap,
+        size=grid_of(arguments.game, arguments.size or (book and book.size)).size,
+        komi=usual_komi if arguments.komi is None else arguments.komi,
         handicap=arguments.handicap,
         swap=arguments.colours == "swap" if arguments.colours else not has_handicap,
         time=None if arguments.time is None else parse_time(arguments.time),
@@ -135,12 +142,13 @@ def _openings(arguments: argparse.Namespace, players: Sequence[PlayerSpec]) -> "
 
     source, moves = arguments.openings, arguments.opening_moves
     if source is None:
-        source = "pro" if moves or would_repeat(players) else "none"
+        usual = "pro" if arguments.game == "go" else "random"
+        source = usual if moves or would_repeat(players) else "none"
     if source == "none":
         return None
     if source.partition(" ")[0] in PLAYERS:
         return Drawn(parse_player(source), moves)
-    return Book.read(source, moves=moves, size=arguments.size)
+    return Book.read(source, kind=arguments.game, moves=moves, size=arguments.size)
 
 
 def _note(pairings: Sequence["Pairing"], sprt: "Sprt | None") -> str:

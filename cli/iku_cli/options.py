@@ -8,6 +8,7 @@ from typing import Any
 from iku.errors import IkuError
 from iku.players.grammar import parse_player
 from iku.players.spec import PlayerSpec
+from iku.rules.grids import KINDS, grid_of
 from iku.rules.moves import DEFAULT_KOMI, MAX_SIZE, MIN_SIZE
 from iku.rules.results import RULES
 
@@ -53,6 +54,8 @@ SHARED = {
     "quiet": _option("--quiet", action="store_true", help="show no progress, only warnings"),
     "seed": _option("--seed", type=whole_number(), metavar="N", help="seed of the random numbers"),
     "jobs": _option("--jobs", type=whole_number(1, MAX_JOBS), metavar="N", help="cores to use"),
+    "game": _option("--game", type=str.lower, choices=KINDS, default="go", help="which game"),
+    "swap": _option("--swap", action="store_true", help="Hex, Havannah: the second player may take the first stone"),
     "size": _option("--size", type=whole_number(MIN_SIZE, MAX_SIZE), default=19, metavar="N", help="board size"),
     "komi": _option("--komi", type=number, default=DEFAULT_KOMI, metavar="POINTS", help="White's compensation"),
     "handicap": _option("--handicap", type=whole_number(0, 9), default=0, metavar="N", help="Black's handicap stones"),
@@ -62,6 +65,25 @@ SHARED = {
     "output": _option("-o", "--output", metavar="PATH", help="where to write"),
     "player": _option("--player", type=player, metavar='"PLAYER"', help="the player to ask, in quotes"),
 }
+
+
+def add_game_options(parser: argparse.ArgumentParser) -> None:
+    """`--game`, `--swap`, and a `--size` that is None unless it is given. `check_game_options` goes with them."""
+    add_options(parser, "game", "swap")
+    add_option(parser, "size", default=None, help="board size (default: 19; in Hex 11; in Havannah a side of 8)")
+
+
+def check_game_options(arguments: argparse.Namespace) -> None:
+    """Refuse a size or an option that has no meaning in the game chosen."""
+    grid_of(arguments.game, arguments.size)
+    if arguments.game == "go":
+        if getattr(arguments, "swap", False):
+            raise IkuError("Go has no swap rule: --swap goes with --game hex or --game havannah")
+        return
+    unused = {"komi": None, "handicap": 0, "rules": "chinese", "referee": None, "passes": 2}
+    for name, default in unused.items():
+        if getattr(arguments, name, default) != default:
+            raise IkuError(f"--{name} belongs to Go: leave it out for {arguments.game.title()}")
 
 
 def add_options(parser: argparse.ArgumentParser, *names: str) -> None:

@@ -1,5 +1,6 @@
-"""Play one game. Playouts decide which stones are dead, and it is counted by area unless --rules says otherwise.
+"""Play one game of Go, Hex or Havannah. The first player named is Black, or in Havannah White, who begins there.
 
+In Go, playouts decide which stones are dead, and the game is counted by area unless --rules says otherwise.
 The game is added to RECORD, even an unfinished one: as SGF if the name ends in .sgf, else in Ishi format.
 """
 
@@ -7,14 +8,15 @@ import argparse
 import datetime
 import logging
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from iku.errors import IkuError
 from iku.players.grammar import no_player, take_players
 from iku.players.spec import NO_FILE, PlayerSpec
-from iku.rules.moves import DEFAULT_KOMI
+from iku.rules.moves import BLACK, DEFAULT_KOMI
 from iku.rules.results import RULES, Rules
-from iku_cli.options import add_option, add_options
+from iku_cli.options import add_game_options, add_option, add_options, check_game_options
 from iku_cli.output import print_json
 from iku_cli.progress import Progress
 
@@ -28,6 +30,7 @@ EXAMPLES = """
     iku play curses pro game.sgf
     iku play curses pro temperature=1 --size 13 --handicap 4
     iku play pro engine "gnugo --mode gtp --capture-all-dead" --size 9
+    iku play curses mcts --game hex --swap hex.sgf
 """
 HANDICAP_KOMI = 0.5
 ENDINGS = {
@@ -36,32 +39,40 @@ ENDINGS = {
     "resignation": "{winner} wins by resignation",
     "time": "{winner} wins on time",
     "forfeit": "{winner} wins by forfeit",
+    "connection": "{winner} has joined its edges",
+    "bridge": "{winner} wins with a bridge",
+    "fork": "{winner} wins with a fork",
+    "ring": "{winner} wins with a ring",
 }
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="PLAYER PLAYER [RECORD]", help="Black, White, and a file")
-    add_options(parser, "size", "handicap", "rules")
+    add_game_options(parser)
+    add_options(parser, "handicap", "rules")
     add_option(parser, "komi", default=None, help=f"default: {DEFAULT_KOMI}, or {HANDICAP_KOMI} with a handicap")
     add_options(parser, "seed", "json", "quiet")
 
 
 def run(arguments: argparse.Namespace) -> None:
     specs, record = _read_words(arguments.words)
+    check_game_options(arguments)
+    specs = [_for_game(spec, arguments.game) for spec in specs]
     from iku.players.playing import UNFINISHED, play_game
     from iku.records.writing import check_appendable
     from iku.rules.board import Board
 
     if record:
-        check_appendable(record)
+        check_appendable(record, arguments.game)
     usual_komi = HANDICAP_KOMI if arguments.handicap else DEFAULT_KOMI
     komi = usual_komi if arguments.komi is None else arguments.komi
-    board = Board(arguments.size, komi=komi, handicap=arguments.handicap)
+    board = Board(arguments.size, kind=arguments.game, swap=arguments.swap, komi=komi, handicap=arguments.handicap)
     quiet = arguments.quiet or any(spec.word == "curses" for spec in specs)
     outcome, players, rules = None, [], RULES[arguments.rules]
     try:
         with ExitStack() as stack:
             players = [stack.enter_context(player) for player in _build(specs, arguments.seed)]
+            players = players if board.grid.first == BLACK else players[::-1]
             progress = stack.enter_context(Progress("Playing", unit="moves", quiet=quiet))
             outcome = play_game(
                 players[0], players[1], board, rules=rules, watch=lambda board: progress.update(len(board.move_rows))
@@ -81,6 +92,12 @@ def _read_words(words: list[str]) -> tuple[list[PlayerSpec], str | None]:
     if len(rest) > 1:
         raise IkuError(f"play writes one record, but {rest[1]!r} follows {rest[0]!r}")
     return specs, rest[0] if rest and rest[0] != NO_FILE else None
+
+
+def _for_game(spec: PlayerSpec, kind: str) -> PlayerSpec:
+    """Outside Go, a person's hints come from the search."""
+    spec.check_game(kind)
+    return replace(spec, settings={"hint": "mcts", **spec.settings}) if spec.word == "curses" and kind != "go" else spec
 
 
 def _build(specs: list[PlayerSpec], seed: int | None) -> "list[Player]":
@@ -104,7 +121,7 @@ def _report(board: "Board", outcome: "Outcome", players: "list[Player]", rules: 
     if as_json:
         moves = [[colour.letter, board.name(point)] for colour, point in board.moves]
         names = {"black": players[0].name, "white": players[1].name}
-        setting = {"size": board.size, "komi": board.komi, "handicap": board.handicap}
+        setting = {"game": board.kind, "size": board.size, "komi": board.komi, "handicap": board.handicap}
         ending = {"result": outcome.result, "winner": winner and winner.lower(), "ending": outcome.ending}
         print_json(names | setting | ending | {"moves": moves, "dead": dead})
     elif winner:
@@ -125,6 +142,7 @@ def _save(record: str, board: "Board", players: "list[Player]", rules: Rules, re
     from iku.records.writing import write_games
 
     date = datetime.date.today().isoformat()
-    info = {"PB": players[0].name, "PW": players[1].name, "RE": result, "DT": date, "RU": rules.name}
+    info = {"PB": players[0].name, "PW": players[1].name, "RE": result, "DT": date}
+    info |= {"RU": rules.name} if board.kind == "go" else {}
     write_games(record, Game.from_board(board, info), append=True)
     logging.getLogger("iku").info("added the game to %s", record)

@@ -174,7 +174,7 @@ def _collect(arguments: argparse.Namespace) -> None:
         commands=plan_commands(begin=begin, each=each, final=final, convert=convert),
         genmove=not arguments.no_genmove,
         choice=_choice(arguments),
-        selection=selection_from(arguments),
+        selection=selection_from(arguments, arguments.files),
         backward=arguments.backward,
     )
     logging.getLogger("iku.gtp").setLevel(logging.DEBUG if arguments.verbose else logging.NOTSET)

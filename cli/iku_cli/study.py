@@ -78,7 +78,7 @@ def _study(arguments: argparse.Namespace, spec: PlayerSpec, sources: list[str], 
 
     _check_outputs(arguments, spec)
     options = {name: getattr(arguments, name) for name in ("valid", "seed", "jobs", "checkpoint_every")}
-    plan = Plan(sources=sources, forever=forever, selection=selection_from(arguments), **options)
+    plan = Plan(sources=sources, forever=forever, selection=selection_from(arguments, sources), **options)
     with (
         open_committee(spec, parent=arguments.parent, seed=arguments.seed) as committee,
         open_transcript(arguments.evalfile, arguments.postscriptdir, [*sources, *plan.valid]) as transcript,

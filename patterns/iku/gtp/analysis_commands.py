@@ -46,7 +46,7 @@ def best_moves(session: Session, colour: str | None = None) -> str:
 
 def probabilities(session: Session, colour: str | None = None) -> str:
     analysis = session.analyse(session.mover(colour))
-    grid = analysis.by_point(_probabilities(analysis), 0).reshape(session.size, session.size)
+    grid = analysis.by_point(_probabilities(analysis), 0).reshape(analysis.size, analysis.size)
     return "".join("\n" + " ".join(f"{share:.4f}" for share in row) for row in grid.tolist())
 
 
@@ -56,7 +56,7 @@ def reasons(session: Session, colour: str | None = None, vertex: str | None = No
     points = analysis.points.tolist()
     if vertex is None and not points:
         return "no move"
-    point = points[0] if vertex is None else read_vertex(vertex, session.size)
+    point = points[0] if vertex is None else read_vertex(vertex, session.grid)
     if point not in points:
         return f"{session.board.name(point)} is not among the moves ranked"
     index = points.index(point)

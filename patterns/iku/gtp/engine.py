@@ -15,7 +15,7 @@ from iku.gtp.client import DEFAULT_TIMEOUT_SECONDS, EngineError, EngineFailure, 
 from iku.gtp.clock import Clock, TimeControl
 from iku.gtp.position import Mirror
 from iku.rules.board import Board
-from iku.rules.moves import RESIGN, Colour, parse_point
+from iku.rules.moves import RESIGN, SWAP_PIECES, SWAP_SIDES, Colour
 
 T = TypeVar("T")
 SEED_MARK = "{seed}"
@@ -82,7 +82,7 @@ class EnginePlayer(Player):
             log.warning("%s; it counts as no move", error)
             point = RESIGN
         points = np.array([] if point == RESIGN else [point], np.int64)
-        return Analysis(size=board.size, colour=mover, points=points, scores=np.zeros(len(points), np.float32))
+        return Analysis(size=board.width, colour=mover, points=points, scores=np.zeros(len(points), np.float32))
 
     def choose(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> int:
         """The move of `genmove`, which may be RESIGN. Raises IllegalMove for one that cannot be read or played."""
@@ -136,8 +136,10 @@ class EnginePlayer(Player):
     def _read_move(self, board: Board, colour: Colour, reply: str) -> int:
         word = reply.split(maxsplit=1)[0][:20] if reply else ""
         try:
-            point = parse_point(word, board.size)
-            if point >= 0:
+            point = board.grid.parse(word)
+            # Players keep their colours here, and taking the mirrored stone is the same thing.
+            point = SWAP_PIECES if point == SWAP_SIDES else point
+            if point != RESIGN:
                 board.copy().play(colour, point)
         except IkuError as error:
             raise IllegalMove(f"{self.name!r} answered {word!r} at move {len(board.move_rows) + 1}: {error}") from None

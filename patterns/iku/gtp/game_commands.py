@@ -12,13 +12,14 @@ from iku.errors import IkuError, IllegalMove
 from iku.gtp.clock import TimeControl
 from iku.gtp.protocol import SYNTAX_ERROR, Refusal, read_colour, read_integer, read_number, read_vertex
 from iku.gtp.session import Session
-from iku.rules.moves import BLACK, MAX_SIZE, MIN_SIZE, PASS, RESIGN, handicap_points, point_name
+from iku.rules.moves import BLACK, PASS, RESIGN, handicap_points, point_name
 from iku.rules.results import RULES, Rules, find_rules, result_text
 
 
 def boardsize(session: Session, size: str, rows: str | None = None) -> None:
-    if not MIN_SIZE <= read_integer(size) <= MAX_SIZE or read_integer(rows or size) != int(size):
-        raise Refusal("unacceptable size", f"boards are square, from {MIN_SIZE} to {MAX_SIZE} lines")
+    sizes = session.grid.sizes
+    if read_integer(size) not in sizes or read_integer(rows or size) != int(size):
+        raise Refusal("unacceptable size", f"a board has equal sides, from {sizes[0]} to {sizes[-1]} long")
     session.clear(int(size))
 
 
@@ -31,7 +32,7 @@ def komi(session: Session, points: str) -> None:
 
 
 def play(session: Session, colour: str, vertex: str) -> None:
-    move = read_colour(colour), read_vertex(vertex, session.size, off_board="illegal move")
+    move = read_colour(colour), read_vertex(vertex, session.grid, off_board="illegal move")
     try:
         session.board.play(*move)
     except IllegalMove as error:
@@ -60,6 +61,8 @@ def _move(session: Session, colour: str, rules: Rules) -> str:
 
 def reg_genmove(session: Session, colour: str) -> str:
     mover = read_colour(colour)
+    if session.kind != "go" and session.board.is_over:
+        return "resign"
     return session.board.name(session.player.best(session.board, mover, limit=session.limit(mover)))
 
 
@@ -87,11 +90,13 @@ def loadsgf(session: Session, name: str, *more: str) -> None:
         board = game.board(None if before is None else min(before - 1, len(game.move_rows)))
     except (IkuError, OSError) as error:
         raise Refusal("cannot load file", error) from None
+    if game.kind != session.kind:
+        raise Refusal("cannot load file", f"it is a game of {game.kind.title()}: start `iku gtp --game {game.kind}`")
     if game.komi is None:
         board.komi = session.komi
     session.resume(board)
     named = game.info.get("RU", "")
-    if named and not find_rules(named):
+    if named and not find_rules(named) and game.kind == "go":
         logging.getLogger("iku").warning("the rules %r are unknown: counting by %s ones", named, session.rules.name)
     session.rules = find_rules(named) or session.rules
 
@@ -124,7 +129,7 @@ def place_free_handicap(session: Session, stones: str) -> str:
 
 
 def set_free_handicap(session: Session, *vertices: str) -> None:
-    points = [read_vertex(vertex, session.size, off_board="bad vertex list") for vertex in vertices]
+    points = [read_vertex(vertex, session.grid, off_board="bad vertex list") for vertex in vertices]
     if len(set(points) - {PASS}) < len(points) or not 2 <= len(points) < session.size**2:
         raise Refusal("bad vertex list", "a handicap is two or more different points, and leaves one empty")
     _require_empty_board(session)

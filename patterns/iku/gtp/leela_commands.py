@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from iku.gtp.game_commands import genmove
 from iku.gtp.protocol import SYNTAX_ERROR, Refusal, Stream, read_colour, read_integer, read_vertex
 from iku.gtp.session import Session
-from iku.rules.moves import PASS, Colour
+from iku.rules.grids import Grid
+from iku.rules.moves import Colour
 
 SCALE = 10_000
 PLACEHOLDER_WIN_RATE = 0.5
@@ -58,7 +59,7 @@ def _read_query(session: Session, words: tuple[str, ...]) -> Query:
             if word in ("avoid", "allow"):
                 colour, points, moves = read_colour(rest.popleft()), rest.popleft(), read_integer(rest.popleft())
                 listed = query.avoided if word == "avoid" else query.allowed
-                listed[colour] |= _read_points(points, session.size) if moves > 0 else set()
+                listed[colour] |= _read_points(points, session.grid) if moves > 0 else set()
             elif word == "minmoves":
                 query.fewest = read_integer(rest.popleft())
             elif word == "interval" or word[0].isdigit():
@@ -71,12 +72,12 @@ def _read_query(session: Session, words: tuple[str, ...]) -> Query:
     return query
 
 
-def _read_points(text: str, size: int) -> set[int]:
+def _read_points(text: str, grid: Grid) -> set[int]:
     """Vertices between commas, where `a1:c3` is a rectangle."""
-    points = set()
+    points, size = set[int](), grid.width
     for item in filter(None, text.split(",")):
-        corners = [read_vertex(corner, size) for corner in item.split(":")]
-        if PASS not in corners:
+        corners = [read_vertex(corner, grid) for corner in item.split(":")]
+        if min(corners) >= 0:
             rows, columns = zip(*(divmod(corner, size) for corner in corners), strict=True)
             across = range(min(columns), max(columns) + 1)
             points |= {row * size + column for row in range(min(rows), max(rows) + 1) for column in across}

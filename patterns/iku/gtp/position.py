@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from iku.gtp.client import GtpClient
 from iku.rules.board import Board
-from iku.rules.moves import BLACK, Colour, point_name
+from iku.rules.grids import Grid, grid_of
+from iku.rules.moves import BLACK, RESIGN, SWAP_PIECES, Colour
 
 _Moves = list[list[int]]
 
@@ -14,7 +15,8 @@ class _Start(NamedTuple):
     """What must be unchanged for the engine's moves to be worth keeping."""
 
     engine_starts: int
-    size: int
+    grid: Grid
+    swap: bool
     komi: float
     setup: _Moves
 
@@ -27,13 +29,16 @@ class Mirror:
 
     def show(self, board: Board) -> None:
         """Bring the engine to this position, history included. Raises EngineRefusal if it will not go there."""
-        client, moves = self._client, board.move_rows.tolist()
+        client, moves = self._client, _moves_to_send(board)
         if not client.running:
             client.exchange(["protocol_version"])
-        start = _Start(client.starts, board.size, board.komi, board.setup_rows.tolist())
+        grid = grid_of(board.kind, board.size)
+        # An engine cannot tell a stone that stands for a swap from a first stone, so the rule must be switched off.
+        swap = board.swap and moves[:2] == board.move_rows[:2].tolist()
+        start = _Start(client.starts, grid, swap, board.komi, board.setup_rows.tolist())
         before, self._start = self._start, None
         kept = self._take_back(moves) if start == before else None
-        client.ask_all((self._set_up(start) if kept is None else []) + _plays(moves[kept:], board.size))
+        client.ask_all((self._set_up(start) if kept is None else []) + _plays(moves[kept:], grid))
         self._start, self._moves = start, moves
 
     def played(self, colour: Colour, point: int) -> None:
@@ -55,12 +60,32 @@ class Mirror:
         return shared if all(reply.ok for reply in self._client.exchange(["undo"] * surplus)) else None
 
     def _set_up(self, start: _Start) -> list[str]:
-        commands = [f"boardsize {start.size}", "clear_board", f"komi {start.komi:g}"]
+        if start.grid.kind != "go":
+            return self._set_up_connection(start) + _plays(start.setup, start.grid)
+        commands = [f"boardsize {start.grid.size}", "clear_board", f"komi {start.komi:g}"]
         is_handicap = len(start.setup) > 1 and all(colour == BLACK for colour, _ in start.setup)
         if is_handicap and self._client.knows("set_free_handicap"):
-            return [*commands, "set_free_handicap " + " ".join(point_name(p, start.size) for _, p in start.setup)]
-        return commands + _plays(start.setup, start.size)
+            return [*commands, "set_free_handicap " + " ".join(start.grid.name(p) for _, p in start.setup)]
+        return commands + _plays(start.setup, start.grid)
+
+    def _set_up_connection(self, start: _Start) -> list[str]:
+        """An engine that was made for HexGui needs two numbers, and may know no more than that program sends."""
+        size, is_hex = start.grid.size, start.grid.kind == "hex"
+        optional = ["clear_board", f"{'param_game allow_swap' if is_hex else 'swap'} {start.swap:d}"]
+        known = [command for command in optional if self._client.knows(command.split()[0])]
+        return [f"boardsize {size} {size}" if is_hex else f"boardsize {size}", *known]
 
 
-def _plays(moves: Iterable[list[int]], size: int) -> list[str]:
-    return [f"play {Colour(colour).letter} {point_name(point, size)}" for colour, point in moves]
+def _moves_to_send(board: Board) -> _Moves:
+    """Hex engines disagree on what a swap does, so they get the stone that it leaves, as HexGui sends it."""
+    moves = [move for move in board.move_rows.tolist() if move[1] != RESIGN]
+    if board.kind != "hex":
+        return moves
+    if len(moves) > 1 and moves[1][1] == SWAP_PIECES:
+        row, column = divmod(moves[0][1], board.size)
+        moves[0] = [moves[1][0], column * board.size + row]
+    return [move for move in moves if move[1] >= 0]
+
+
+def _plays(moves: Iterable[list[int]], grid: Grid) -> list[str]:
+    return [f"play {Colour(colour).letter} {grid.name(point)}" for colour, point in moves]

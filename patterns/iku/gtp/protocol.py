@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from iku.errors import IkuError
-from iku.rules.moves import RESIGN, Colour, parse_colour, parse_point
+from iku.rules.grids import Grid
+from iku.rules.moves import RESIGN, Colour, parse_colour
 
 MAX_LINE_BYTES = 65_536
 SYNTAX_ERROR = "syntax error"
@@ -66,12 +67,13 @@ def read_colour(word: str) -> Colour:
         raise Refusal(SYNTAX_ERROR, error) from None
 
 
-def read_vertex(word: str, size: int, *, off_board: str = SYNTAX_ERROR) -> int:
-    """A point or a pass. `off_board` is the message for a point that only a larger board has."""
+def read_vertex(word: str, grid: Grid, *, off_board: str = SYNTAX_ERROR) -> int:
+    """A point, a pass or a swap. `off_board` is the message for a point that only a larger board has."""
     try:
-        point = parse_point(word, size)
+        point = grid.parse(word)
     except IkuError as error:
-        raise Refusal(off_board if re.fullmatch("[A-HJ-Z][0-9]+", word.upper()) else SYNTAX_ERROR, error) from None
+        shape = "[A-HJ-Z][0-9]+" if grid.kind == "go" else "[A-Z][0-9]+|PASS"
+        raise Refusal(off_board if re.fullmatch(shape, word.upper()) else SYNTAX_ERROR, error) from None
     if point == RESIGN:
         raise Refusal(SYNTAX_ERROR, "resign is no vertex")
     return point

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import iku
 from iku.errors import IkuError
-from iku.gtp import analysis_commands, game_commands, leela_commands
+from iku.gtp import analysis_commands, connection_commands, game_commands, leela_commands
 from iku.gtp.protocol import MAX_LINE_BYTES, SYNTAX_ERROR, Refusal, Request, Stream, format_reply, read_request
 from iku.gtp.session import Session
 
@@ -35,6 +35,8 @@ class Server:
             **analysis_commands.COMMANDS,
             **leela_commands.COMMANDS,
         }
+        if session.kind != "go":
+            self._commands = connection_commands.in_dialect(self._commands, session.kind)
 
     def serve(self, requests: BinaryIO) -> None:
         """Answer until `quit` or the end of the input, and close the player. Raises what kept it from loading."""

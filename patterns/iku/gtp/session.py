@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from iku.gtp.clock import Clock, TimeControl
 from iku.gtp.protocol import read_colour
+from iku.rules.grids import Grid, HavannahGrid, grid_of
 from iku.rules.moves import DEFAULT_KOMI, Colour
 from iku.rules.results import CHINESE
 
@@ -19,9 +20,19 @@ if TYPE_CHECKING:
 
 
 class Session:
-    def __init__(self, load: Callable[[], "Player"], *, size: int = 19, komi: float = DEFAULT_KOMI) -> None:
+    def __init__(
+        self,
+        load: Callable[[], "Player"],
+        *,
+        kind: str = "go",
+        swap: bool = False,
+        size: int | None = None,
+        komi: float = DEFAULT_KOMI,
+    ) -> None:
         """`load` starts at once, on a thread of its own."""
-        self.size, self.komi = size, komi
+        self.kind, self.swap, self.size, self.komi = kind, swap, grid_of(kind, size).size, komi
+        self.counts_in_rows = False
+        """Whether Havannah's cells are named as on Little Golem."""
         self.rules = CHINESE
         self.cpu_origin = 0.0
         self.placeholder_announced = False
@@ -51,12 +62,22 @@ class Session:
         if self._board is None:
             self.set_up([])
         assert self._board
-        self._board.komi = self.komi
+        if self.kind == "go":
+            self._board.komi = self.komi
+        else:
+            # HexGui reports a swap by setting up the swapped stone, which must not be swapped again.
+            is_fresh = self._board.move_rows[:1, 0].tolist() in ([], [self.grid.first])
+            self._board.grid, self._board.swap = self.grid, self.swap and is_fresh
         return self._board
+
+    @property
+    def grid(self) -> Grid:
+        return HavannahGrid(self.size, counts_in_rows=True) if self.counts_in_rows else grid_of(self.kind, self.size)
 
     def resume(self, board: "Board") -> None:
         """Go on from a position, with its size and komi."""
         self._board, self.size, self.komi = board, board.size, board.komi
+        self.swap |= board.swap
 
     def set_up(self, handicap: Iterable[int]) -> None:
         # Two threads that import the same packages can each be handed a module that the other has half run.
@@ -64,7 +85,7 @@ class Session:
         from iku.rules.board import Board
 
         stones = list(handicap)
-        self.resume(Board(self.size, komi=self.komi, handicap=len(stones), black=stones))
+        self.resume(Board(self.size, kind=self.kind, komi=self.komi, handicap=len(stones), black=stones))
 
     def clear(self, size: int) -> None:
         self.size, self._board = size, None

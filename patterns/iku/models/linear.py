@@ -100,6 +100,8 @@ class LinearModel(Learner):
         return model
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
+        if board.kind != Board.kind:
+            raise IkuError(f"a {self.kind} model knows only Go, and the game is {board.kind.title()}")
         position = _Position(board.size, board.komi, board.setup_rows, board.move_rows, board.mover(colour))
         reasons = partial(self._reasons, position)
         return Analysis.from_scores(self._score_position(position), position.colour, reasons=reasons, board=board)

@@ -9,11 +9,15 @@ from iku.analysis import NO_LIMIT, Analysis, Limit, Player
 from iku.errors import IkuError
 from iku.players.playing import Abandon, TakeBack
 from iku.rules.board import Board
-from iku.rules.moves import PASS, RESIGN, Colour, parse_point
+from iku.rules.moves import PASS, RESIGN, SWAP_PIECES, SWAP_SIDES, Colour
 
 HINTS = 3
 LONGEST_LINE = 200
-WORDS = "pass, undo, hint, resign or quit"
+GOALS = {
+    "go": "Two passes end the game.",
+    "hex": "Black joins top and bottom, and White left and right.",
+    "havannah": "Win with a ring, a bridge between two corners, or a fork to three sides.",
+}
 
 
 class Person(Player):
@@ -58,7 +62,8 @@ class Person(Player):
         self.tell(f"{board}\n{last_move_text(board)}")
 
     def read(self, board: Board, colour: Colour) -> str:
-        print(f"{colour.name.title()} ({example_point(board)}, {WORDS}): ", end="", file=sys.stderr, flush=True)
+        words = ", ".join([example_point(board), *special_moves(board), "undo, hint, resign or quit"])
+        print(f"{colour.name.title()} ({words}): ", end="", file=sys.stderr, flush=True)
         line = sys.stdin.buffer.readline(LONGEST_LINE).decode("utf-8-sig", "replace")
         if not sys.stdin.isatty():
             self.tell(ascii(line.strip())[1:-1])
@@ -77,10 +82,11 @@ class Person(Player):
     def _hints(self, board: Board, colour: Colour) -> dict[int, str]:
         """The best points, each with a line about it."""
         self._adviser = self._adviser or self._build_adviser()
-        if self._adviser.choose(board, colour) == PASS:
-            raise IkuError("nothing useful seems to be left: pass")
+        choice = self._adviser.choose(board, colour)
+        if choice in (PASS, SWAP_PIECES):
+            raise IkuError("nothing useful seems to be left: pass" if choice == PASS else "that stone is good: swap")
         analysis, hints = self._adviser.analyse(board, colour), {}
-        allowed = np.array([not board.repeats(colour, point) for point in analysis.points.tolist()])
+        allowed = [point >= 0 and not board.repeats(colour, point) for point in analysis.points.tolist()]
         for index in np.flatnonzero(allowed)[:HINTS]:
             point = int(analysis.points[index])
             share = "" if analysis.probabilities is None else f" {analysis.probabilities[index]:.0%}"
@@ -91,17 +97,26 @@ class Person(Player):
 def last_move_text(board: Board) -> str:
     last = board.last_move
     if last is None:
-        return "Two passes end the game."
-    deed = "passed" if last.point == PASS else f"played {board.name(last.point)}"
+        return GOALS[board.kind]
+    deed = {PASS: "passed", SWAP_PIECES: "swapped"}.get(last.point) or f"played {board.name(last.point)}"
     return f"{len(board.move_rows)}. {last.colour.name.title()} {deed}."
 
 
 def example_point(board: Board) -> str:
-    return board.name(board.size // 2 * (board.size + 1))
+    return board.name(board.width // 2 * (board.width + 1))
+
+
+def special_moves(board: Board) -> list[str]:
+    """What may now be played instead of a stone."""
+    return ["pass"] if board.kind == "go" else ["swap"] * board.can_swap
 
 
 def _legal_move(board: Board, colour: Colour, word: str) -> int:
-    point = PASS if word == "p" else parse_point(word.replace(" ", ""), board.size)
+    point = PASS if word in ("p", "pass") else board.grid.parse(word.replace(" ", ""))
+    if point == SWAP_SIDES:
+        raise IkuError("players keep their colours here: `swap` takes over the stone")
+    if point == PASS and board.kind != "go":
+        raise IkuError(f"{board.kind.title()} has no pass")
     if point != RESIGN:
         board.copy().play(colour, point)
         if board.repeats(colour, point):

@@ -9,6 +9,7 @@ from iku.errors import IkuError
 from iku.gtp.clock import Clock, TimeControl
 from iku.playouts.rollouts import MOVES_A_POINT
 from iku.rules.board import Board
+from iku.rules.connection_board import ConnectionBoard
 from iku.rules.moves import BLACK, RESIGN, WHITE, Colour
 from iku.rules.results import CHINESE, Rules, result_text
 from iku.search.judging import choose_move, final_lead
@@ -29,7 +30,10 @@ class Outcome:
     result: str
     """As SGF writes it: `B+3.5`, `0`, or `W+R`, `W+T` and `W+F` for resignation, time and forfeit."""
     ending: str
-    """`passes` or `length` for a game that was counted; else `resignation`, `time`, `forfeit` or `abandoned`."""
+    """`passes` or `length` for a game that was counted; else `resignation`, `time`, `forfeit` or `abandoned`.
+
+    Hex ends by `connection`; Havannah by `bridge`, `fork`, `ring` or `full board`. Their results have no margin: `B+`.
+    """
     seconds: Mapping[Colour, float]
     fault: IkuError | None = None
     """Why the loser forfeited: its illegal move, or the error that it raised."""
@@ -59,7 +63,7 @@ def play_game(
         result = f"{colour.opponent.letter}+{ending[0].upper()}"
         return Outcome(result=result, ending=ending, seconds=seconds, fault=fault)
 
-    while not board.is_over and len(board.move_rows) < MOVES_A_POINT * board.size**2:
+    while not board.is_over and len(board.move_rows) < MOVES_A_POINT * board.width**2:
         colour, started = board.to_move, time.perf_counter()
         limit = Limit(seconds=clocks[colour].budget_seconds)
         try:
@@ -78,5 +82,10 @@ def play_game(
         except IkuError as fault:
             return loss("forfeit", fault)
         watch(board)
+    if isinstance(board, ConnectionBoard):
+        if board.winner is None:
+            return Outcome(result="0", ending="full board", seconds=seconds)
+        result = f"{board.winner.letter}+{'' if board.winning_shape else 'R'}"
+        return Outcome(result=result, ending=board.winning_shape or "resignation", seconds=seconds)
     result = result_text(final_lead(board, rules))
     return Outcome(result=result, ending="passes" if board.is_over else "length", seconds=seconds)

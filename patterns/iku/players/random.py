@@ -7,6 +7,7 @@ from iku.compiled.kernels import Record, kernel
 from iku.records.game import Game
 from iku.rules import go
 from iku.rules.board import Board
+from iku.rules.connection_board import open_cells
 from iku.rules.moves import Colour
 
 HIGHEST_SCORE = 0.001
@@ -21,15 +22,18 @@ class RandomPlayer(Player):
         self._game_seed = int(self.rng.integers(2**63))
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
-        scores, legal = np.full(board.size**2, -np.inf, np.float32), board.legal_points(colour)
+        scores, legal = np.full(board.width**2, -np.inf, np.float32), board.legal_points(colour)
         scores[legal] = self.rng.random(len(legal), np.float32) * HIGHEST_SCORE
         return Analysis.from_scores(scores, board.mover(colour), probabilistic=False)
 
     def score_game(self, game: Game) -> np.ndarray:
         # A stream for each game gives the same scores in whatever order threads take the games.
         rng = np.random.default_rng([self._game_seed, game.fingerprint])
-        scores = rng.random((len(game.move_rows), game.size**2), np.float32) * HIGHEST_SCORE
-        _rule_out_illegal(game.board(0).state, game.move_rows, scores)
+        scores = rng.random((len(game.move_rows), game.grid.width**2), np.float32) * HIGHEST_SCORE
+        if game.kind == "go":
+            _rule_out_illegal(game.board(0).state, game.move_rows, scores)
+        else:
+            scores[~open_cells(game.board(0), game.move_rows)] = -np.inf
         return scores
 
 

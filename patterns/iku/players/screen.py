@@ -7,8 +7,9 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from iku.players.person import example_point
+from iku.players.person import GOALS, example_point, special_moves
 from iku.rules.board import SYMBOLS, Board
+from iku.rules.diagrams import text_board
 from iku.rules.moves import BLACK, COLUMNS, PASS, WHITE
 from iku.views.board_svg import star_points
 
@@ -21,7 +22,7 @@ arrows  move the cursor
 Enter   play there
 ?       hint
 
-Or type {point}, pass (p), undo (u), resign or quit, and then Enter."""
+Or type {moves}, undo (u), resign or quit, and then Enter."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,12 @@ class Screen:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         # Stones of one shape need colours to tell them apart.
         colourful = console.color_system in ("256", "truecolor") and not console.no_color and not options.ascii_only
-        size, rows = self.board.size, self._rows("·●●" if colourful else SYMBOLS)
+        size, draw = self.board.width, self._lines if self.board.kind == "go" else self._slanted_lines
+        letters, *rows = draw("·●●" if colourful else SYMBOLS)
         # A low window shows the rows around the cursor.
         shown = min(size, max(console.height - 2, 1))
         top = min(max(self.cursor // size - shown // 2, 0), size - shown)
-        letters = Text(f"    {' '.join(COLUMNS[:size])}    ", WOOD)
-        board = Text("\n", no_wrap=True, overflow="crop").join([letters, *rows[top : top + shown], letters])
+        board = Text("\n", no_wrap=True, overflow="crop").join([letters, *rows[top : top + shown], *rows[size:]])
         if options.max_width - len(letters) < NARROWEST_PANEL:
             yield from (board, self._panel())
         else:
@@ -50,7 +51,7 @@ class Screen:
             grid.add_row(board, self._panel())
             yield grid
 
-    def _rows(self, symbols: str) -> list[Text]:
+    def _lines(self, symbols: str) -> list[Text]:
         size, stones, last = self.board.size, self.board.stones.ravel().tolist(), self.board.last_move
         points = [(symbols[stone], STYLES[stone]) for stone in stones]
         for point in star_points(size):
@@ -64,9 +65,28 @@ class Screen:
             if point != PASS:
                 row, column = divmod(point, size)
                 lines[row][2 * column], lines[row][2 * column + 2] = (left, MARK), (right, MARK)
-        return [Text.assemble(f"{size - i:3}", *line, f"{size - i:<3}", style=WOOD) for i, line in enumerate(lines)]
+        rows = [Text.assemble(f"{size - i:3}", *line, f"{size - i:<3}", style=WOOD) for i, line in enumerate(lines)]
+        letters = Text(f"    {' '.join(COLUMNS[:size])}    ", WOOD)
+        return [letters, *rows, letters]
+
+    def _slanted_lines(self, symbols: str) -> list[Text]:
+        layout, stones = text_board(self.board.grid), self.board.stones.ravel().tolist()
+        lines = [[(character, "") for character in line] for line in layout.lines]
+        for point, (line, place) in layout.places.items():
+            rank = (str(self.hinted.index(point) + 1), MARK) if point in self.hinted else None
+            lines[line][place] = rank or (symbols[stones[point]], STYLES[stones[point]])
+        for marked, (left, right) in ((self.board.last_stone, ("(", ")")), (self.cursor, ("[", "]"))):
+            if marked is not None:
+                line, place = layout.places[marked]
+                lines[line][place - 1], lines[line][place + 1] = (left, MARK), (right, MARK)
+        return [Text.assemble(*line, style=WOOD) for line in lines]
 
     def _panel(self) -> Text:
         board = self.board
-        state = f"Komi {board.komi:g}\nCaptures: Black {board.prisoners(BLACK)}, White {board.prisoners(WHITE)}"
-        return Text("\n\n".join(["\n".join(filter(None, self.notes)), state, KEYS.format(point=example_point(board))]))
+        if board.kind == "go":
+            state = f"Komi {board.komi:g}\nCaptures: Black {board.prisoners(BLACK)}, White {board.prisoners(WHITE)}"
+        else:
+            state = GOALS[board.kind]
+        moves = ", ".join([example_point(board), *special_moves(board)]).replace("pass", "pass (p)")
+        notes = "\n".join(note for note in self.notes if note and note != state)
+        return Text("\n\n".join([notes, state, KEYS.format(moves=moves)]))

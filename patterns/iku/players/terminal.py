@@ -14,6 +14,7 @@ from iku.analysis import NO_LIMIT, Limit, Player
 from iku.players.person import Person, example_point, last_move_text
 from iku.players.screen import Screen
 from iku.rules.board import Board
+from iku.rules.grids import Grid
 from iku.rules.moves import RESIGN, Colour
 
 STEPS: dict[str, tuple[int, int]] = {Keys.Up: (-1, 0), Keys.Down: (1, 0), Keys.Left: (0, -1), Keys.Right: (0, 1)}
@@ -76,7 +77,7 @@ class TerminalPerson(Person):
                     case Keys.Backspace:
                         typed = typed[:-1]
                     case _ if key in STEPS:
-                        self._cursor, typed = _step(self._cursor, board.size, *STEPS[key]), ""
+                        self._cursor, typed = _step(self._cursor, board.grid, *STEPS[key]), ""
                     case _ if len(key) == 1 and key.isascii() and key.isalnum():
                         typed = (typed + key)[:LONGEST_WORD]
 
@@ -108,6 +109,10 @@ class TerminalPerson(Person):
         self._live.update(Screen(board, cursor=self._cursor, hinted=self._hinted, notes=notes), refresh=True)
 
 
-def _step(point: int, size: int, down: int, right: int) -> int:
-    row, column = divmod(point, size)
-    return min(max(row + down, 0), size - 1) * size + min(max(column + right, 0), size - 1)
+def _step(point: int, grid: Grid, down: int, right: int) -> int:
+    """Up and down slide along a slanting side of a Havannah board."""
+    row, column = divmod(point, grid.width)
+    for across in (column + right, column + right - down):
+        if 0 <= across < grid.width and (target := (row + down) * grid.width + across) in grid.points:
+            return target
+    return point

@@ -4,7 +4,8 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from glob import glob
 from itertools import islice
@@ -17,8 +18,10 @@ from iku.records.formats import Record, find_records, refusal
 from iku.records.game import Game
 from iku.records.selection import Selection
 from iku.records.sources import Member, as_fault, find_files, samples_folder, unpack
+from iku.rules.grids import KINDS
 
 SAMPLES = "allgames"
+_GLANCE_RECORDS = 20
 
 _log = logging.getLogger("iku")
 
@@ -84,7 +87,8 @@ def read_games(
     """
     groups = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
     names = [os.fspath(name) for group in groups for name in group]
-    files = [(file, file == name) for name in names for file in files_of(name)]
+    kind = (selection and selection.kind) or "go"
+    files = [(file, file == name) for name in names for file in files_of(name, kind)]
     excluded = Seen(near=True)
     if selection and selection.exclude:
         for game in read_games(selection.exclude, tally=Tally(quiet=True)):
@@ -106,12 +110,34 @@ def read_game(source: StrPath) -> Game:
     return next(read_games(name))
 
 
-def files_of(name: str) -> list[str]:
-    """The files of one source. `allgames` is `games/*/*` where that holds records, and else the samples."""
+def files_of(name: str, kind: str = "go") -> list[str]:
+    """The files of one source. `allgames` is `games/*/*` where that holds records, and else the samples.
+
+    It leaves out a folder called `hex` or `havannah`, unless that is the `kind` of game.
+    """
     if name != SAMPLES:
         return find_files(name)
+    others = set(KINDS) - {"go", kind}
     local = find_files("games/*/*") if glob("games/*/*") else []
-    return local if any(_records([(file, False) for file in local], Tally())) else find_files(str(samples_folder()))
+    local = [file for file in local if Path(file).parent.name not in others]
+    if any(_records([(file, False) for file in local], Tally())):
+        return local
+    samples = find_files(str(samples_folder() / ("" if kind == "go" else kind)))
+    return [file for file in samples if Path(file).parent.name not in others]
+
+
+def usual_kind(sources: Sequence[str]) -> str:
+    """Go, unless the first source begins with records of other games only. A pipe is left unread."""
+    if not sources or sources[0] == SAMPLES:
+        return "go"
+    files = [(file, file == sources[0]) for file in find_files(sources[0])[:_GLANCE_RECORDS] if os.path.isfile(file)]
+    found = []
+    for record in islice(_records(files, Tally()), _GLANCE_RECORDS):
+        with suppress(IkuError):
+            found.append(record.parse(record.source).kind)
+        if "go" in found:
+            return "go"
+    return found[0] if found else "go"
 
 
 def printable(text: str) -> str:

@@ -83,10 +83,12 @@ def part_path(path: str, part: str) -> str:
     return part_path(stem, part) + suffix if suffix.lower() in COMPRESSORS else f"{stem}-{part}{suffix}"
 
 
-def check_appendable(path: StrPath) -> None:
+def check_appendable(path: StrPath, kind: str = "go") -> None:
     """Raise IkuError unless the file is missing, empty, or holds records of the format that its name gets."""
     check_destination(path)
     wanted = _format_for(path)
+    if wanted == "ishi" and kind != "go":
+        raise IkuError(f"{path} would be an Ishi record, which holds only Go: end its name in .sgf")
     if not Path(path).is_file():
         return
     try:

@@ -146,5 +146,14 @@ def replay(
     return state, done, ""
 
 
+def open_cells(board: Board, moves: np.ndarray) -> np.ndarray:
+    """For each of some legal rows, whether a stone could go on each point before it. They are played on the board."""
+    cells = np.zeros((len(moves), board.width**2), bool)
+    for row, move in zip(cells, moves.tolist(), strict=True):
+        row[board.legal_points()] = True
+        board.play(*move)
+    return cells
+
+
 def _may_be_swapped(setup: np.ndarray, moves: np.ndarray) -> bool:
     return not len(setup) and len(moves) == 1 and bool(moves[0, 1] >= 0)

@@ -57,7 +57,7 @@ def choose_move(
     player: Player, board: Board, colour: Colour, *, limit: Limit = NO_LIMIT, rules: Rules = CHINESE
 ) -> int:
     """The player's choice, or a pass where the position is settled and playing on would gain nothing."""
-    if player.decides_alone or not rules.removes_dead:
+    if player.decides_alone or not rules.removes_dead or board.kind != "go":
         return player.choose(board, colour, limit=limit)
     if board.last_move == (colour.opponent, PASS) and judge(board).is_settled(rules):
         return PASS

@@ -78,6 +78,7 @@ class _Umpire:
     def play(self, fixture: Fixture, seed: int) -> Played:
         sides = [self._player(index, derive_seed(seed, index)) for index in fixture.pairing]
         swapped, board = self._match.is_swapped(fixture.number), fixture.opening.board()
+        board.swap |= self._match.swap_rule
         colours = (WHITE, BLACK) if swapped else (BLACK, WHITE)
         outcome, cpu = self._play_out(dict(zip(colours, sides, strict=True)), board)
         verdict, claims, message = self._judge(outcome, board, sides, colours)
@@ -120,8 +121,9 @@ class _Umpire:
                 player.retries, self._identities[player] = 0, player.client.identify()
             else:
                 # Kernels load on their first call, which must not be on the clock.
-                player.choose(Board(self._match.size), limit=Limit(playouts=1))
-                warm_up()
+                player.choose(Board(self._match.size, kind=self._match.kind), limit=Limit(playouts=1))
+                if self._match.kind == "go":
+                    warm_up()
         self._players[index].reseed(seed)
         return self._players[index]
 
@@ -152,7 +154,7 @@ class _Umpire:
         """The verdict and each side's own count, in true colours; and what went wrong, if anything did."""
         if outcome.ending in ("passes", "length"):
             return self._count(board, sides, outcome.result)
-        if outcome.ending == "resignation":
+        if outcome.ending not in ("time", "forfeit"):
             return outcome.result, [outcome.result] * 2, ""
         if isinstance(outcome.fault, EngineRefusal) and _has_just_repeated(board):
             return UNKNOWN, [UNKNOWN] * 2, f"the players' superko rules differ: {outcome.fault}"

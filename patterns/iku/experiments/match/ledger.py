@@ -48,6 +48,8 @@ def make_header(
         "Date": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC",
         "Host": platform.node(),
         "Xml": "0",
+        "Game": match.kind,
+        "SwapRule": "yes" if match.swap_rule else "no",
         "Size": str(match.size),
         "Komi": f"{match.komi:g}",
         "Handicap": str(match.handicap),

@@ -23,7 +23,7 @@ def would_repeat(players: Sequence[PlayerSpec]) -> bool:
 
 
 def empty_board(match: Match) -> Board:
-    return Board(match.size, komi=match.komi, handicap=match.handicap)
+    return Board(match.size, kind=match.kind, swap=match.swap_rule, komi=match.komi, handicap=match.handicap)
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,14 @@ class Drawn:
     def games(self, match: Match, seed: int) -> Iterator[Game]:
         if not self.player.ranks:
             raise IkuError(f"openings are drawn from a predictor such as pro, and {self.player.word} is none")
+        self.player.check_game(match.kind)
         seen: set[int] = set()
         with self.player.build(seed=seed) as player:
             player.temperature = self.player.settings.get("temperature", 1.0)
             while True:
                 for _ in range(_REDRAWS):
                     board = empty_board(match)
+                    board.swap = False
                     while len(board.move_rows) < self._length(match) and not board.is_over:
                         board.play(board.to_move, player.choose(board))
                     if (game := Game.from_board(board)).fingerprint not in seen:
@@ -53,7 +55,9 @@ class Drawn:
                 yield game
 
     def _length(self, match: Match) -> int:
-        return max(2, match.size // 4 * 2) if self.moves is None else self.moves
+        if self.moves is not None:
+            return self.moves
+        return max(2, match.size // 4 * 2) if match.kind == "go" else 2
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,14 @@ class Book:
     openings: tuple[Game, ...]
 
     @classmethod
-    def read(cls, source: str, *, moves: int | None = None, size: int | None = None) -> "Book":
+    def read(cls, source: str, *, kind: str = "go", moves: int | None = None, size: int | None = None) -> "Book":
         """The records of one size, by default the first one's, cut to so many moves."""
         openings = []
-        for game in itertools.islice(read_games(source, selection=Selection()), MAX_OPENINGS):
+        for game in itertools.islice(read_games(source, selection=Selection(kind=kind)), MAX_OPENINGS):
             size = size or game.size
             if game.size != size:
                 continue
-            if moves is None and len(game.move_rows) > size**2 // 3:
+            if moves is None and len(game.move_rows) > len(game.grid.points) // 3:
                 raise IkuError(
                     f"{game.source} has {len(game.move_rows)} moves, which is a game and no opening: "
                     "say how many to keep with --opening-moves"

@@ -113,7 +113,8 @@ class MatchRun:
             log.warning("game %d does not count: %s", result.number, result.message)
         elif result.is_duplicate and not self._warned_of_duplicates:
             self._warned_of_duplicates = True
-            advice = "use more openings" if self._openings else "vary the games with --openings pro"
+            source = "pro" if self._match.kind == "go" else "random"
+            advice = "use more openings" if self._openings else f"vary the games with --openings {source}"
             log.warning(
                 "game %d repeats game %s, and duplicates count once: %s", result.number, result.duplicate, advice
             )

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from iku.errors import IkuError
 from iku.gtp.clock import TimeControl
 from iku.players.spec import PlayerSpec
-from iku.rules.moves import DEFAULT_KOMI
+from iku.rules.grids import grid_of
+from iku.rules.moves import DEFAULT_KOMI, WHITE
 
 MAX_PLAYERS = 20
 _UNIT_SECONDS = {"": 0, "s": 1, "m": 60, "h": 3600}
@@ -16,9 +17,11 @@ _DURATION = r"(0|\d{1,6}[smh])"
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """Every player meets every other. In each pairing, the one that was named first has Black in the first game."""
+    """Every player meets every other. In each pairing, the one named first has the first colour in the first game."""
 
     players: tuple[PlayerSpec, ...]
+    kind: str = "go"
+    swap_rule: bool = False
     size: int = 19
     komi: float = DEFAULT_KOMI
     handicap: int = 0
@@ -34,6 +37,8 @@ class Match:
             raise IkuError(f"a match takes 2 to {MAX_PLAYERS} players, as in `iku match pro pro-fast`")
         if any(player.word == "curses" for player in self.players):
             raise IkuError("a match is between programs: to play yourself, use `iku play`")
+        for player in self.players:
+            player.check_game(self.kind)
         if self.passes == 1 and self.referee is None:
             raise IkuError("a game that ends at one pass needs a --referee to count it")
 
@@ -48,7 +53,8 @@ class Match:
         return [name if names.count(name) == 1 else f"{name} ({i + 1})" for i, name in enumerate(names)]
 
     def is_swapped(self, number: int) -> bool:
-        return self.swap and number % 2 == 1
+        """Whether a pairing's first player has White."""
+        return (self.swap and number % 2 == 1) != (grid_of(self.kind).first == WHITE)
 
 
 def parse_time(text: str) -> TimeControl:

@@ -20,7 +20,8 @@ from iku.gtp.client import EngineFailure, EngineRefusal, Reply
 from iku.gtp.engine import EnginePlayer
 from iku.players.spec import PlayerSpec
 from iku.records.game import Game
-from iku.rules.moves import PASS, point_name
+from iku.rules.grids import Grid
+from iku.rules.moves import PASS, SWAP_SIDES
 from iku.runner.jobs import Job, Site
 
 ATTEMPTS = 3
@@ -70,6 +71,7 @@ class Asking(Job[Stretch, Answers]):
     commands: tuple[Command, ...]
     genmove: bool
     seed: int
+    kind: str = "go"
     under_way: dict[int, tuple[Stretch, Answers]] = field(default_factory=dict)
     """What workers on this process's threads have so far, so that Ctrl-C need not lose it."""
 
@@ -87,7 +89,7 @@ class Asking(Job[Stretch, Answers]):
 
     def start(self, site: Site) -> Callable[[Stretch, int], Answers]:
         player = site.keep(at_site(self.player, site).build(seed=self.seed))
-        engine = Program(player.client) if isinstance(player, EnginePlayer) else InProcess(player)
+        engine = Program(player.client) if isinstance(player, EnginePlayer) else InProcess(player, self.kind)
 
         def ask(stretch: Stretch, seed: int) -> Answers:
             if self.player.ranks:
@@ -103,13 +105,13 @@ class Asking(Job[Stretch, Answers]):
 
 
 @functools.cache
-def point_names(size: int) -> list[str]:
-    """By point. `pass` comes last, so that PASS finds it."""
-    return [point_name(point, size) for point in (*range(size * size), PASS)]
+def point_names(grid: Grid) -> list[str]:
+    """By point. The moves without one come last, where their negative numbers find them."""
+    return [grid.name(point) for point in (*range(grid.width**2), *range(SWAP_SIDES, 0))]
 
 
 def _predict(player: Player, stretch: Stretch) -> Answers:
-    game, asked, names = stretch.game, list(stretch.asked), point_names(stretch.game.size)
+    game, asked, names = stretch.game, list(stretch.asked), point_names(stretch.game.grid)
     colours, played = game.move_rows[asked].T.tolist()
     if len(asked) < BATCH_SHARE * len(game.move_rows):
         boards = map(game.board, asked)
@@ -131,12 +133,15 @@ class _Interview:
         self._visits, self._asked = stretch.visits(job.commands), set(stretch.asked)
         self._commands = {once: [c for c in job.commands if c.once == once] for once in (BEGIN, "", FINAL)}
         self._disturbing = {c.title for c in job.commands if c.text.split()[0] in CHANGES_THE_BOARD}
-        game, names = stretch.game, point_names(stretch.game.size)
+        game, names = stretch.game, point_names(stretch.game.grid)
         self._moves = [(" BW"[colour], names[point]) for colour, point in game.move_rows.tolist()]
         self._plays = [f"play {colour} {point}" for colour, point in self._moves]
+        self._unsent = {i for i, point in enumerate(game.move_rows[:, 1].tolist()) if point < PASS}
+        """The swaps and resignations of Hex and Havannah, after which the position is set up afresh."""
         last = game.board().to_move.letter if job.commands else ""
         self._turns = [*self._moves, (last, "")]
-        self._ahead = int(bool(job.genmove or self._commands[""]) and not stretch.test and not self._disturbing)
+        is_plain = not (stretch.test or self._disturbing or self._unsent)
+        self._ahead = int(bool(job.genmove or self._commands[""]) and is_plain)
         """How many positions to ask about in one write; 0 where a command may depend on the reply before it."""
         self._waiting: deque[Reply] = deque()
         """The replies to commands that were sent ahead."""
@@ -218,9 +223,8 @@ class _Interview:
         if reply.ok:
             word = (reply.text.split() or [""])[0][:MAX_REPLY_CHARACTERS]
             row[HIT] = int(word.upper() == played.upper())
-            row[ANSWER] = (
-                word.lower() if word.lower() in ("pass", "resign") else word.upper() if len(word) < 4 else word
-            )
+            is_lower = word.lower() in ("pass", "resign") or self._job.kind != "go"
+            row[ANSWER] = word.lower() if is_lower else word.upper() if len(word) < 4 else word
         else:
             self.answers.fail(HIT, f"{self._where(position)}: {reply.text[:200]}")
 
@@ -228,7 +232,8 @@ class _Interview:
         if self._engine.knows(HIT):
             return self._send(position, [f"{HIT} {colour}"])[0]
         reply = self._send(position, [f"genmove {colour}"])[0]
-        placed = reply.ok and reply.text.upper() in point_names(self._stretch.game.size)
+        names = point_names(self._stretch.game.grid)[:SWAP_SIDES]
+        placed = reply.ok and (reply.text.upper() in names or reply.text.lower() in names)
         if not (placed and self._engine.knows("undo") and self._engine.exchange(["undo"])[0].ok):
             self._at = None
         return reply
@@ -267,7 +272,7 @@ class _Interview:
 
     def _send(self, position: int, commands: list[str]) -> list[Reply]:
         """The replies to commands in a position. The moves that lead there go in the same write."""
-        if self._at is None:
+        if self._at is None or any(self._at <= move < position for move in self._unsent):
             self._engine.set_up(self._stretch.game.board(position))
             self._at = position
             if self._stretch.test:

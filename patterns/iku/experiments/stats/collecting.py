@@ -75,8 +75,9 @@ def collect(
     started, tally, backward, seed = time.perf_counter(), Tally(), collection.backward, collection.choice.seed
     if not collection.genmove and not collection.commands:
         raise IkuError("--no-genmove leaves nothing to ask: give -commands, -begin or -final")
-    job = Asking(player=collection.player, commands=collection.commands, genmove=collection.genmove, seed=seed)
-    selection, choice = collection.selection, collection.choice
+    player, selection, choice = collection.player, collection.selection, collection.choice
+    player.check_game(kind := selection.kind or "go")
+    job = Asking(player=player, commands=collection.commands, genmove=collection.genmove, seed=seed, kind=kind)
     planned = plan_games(collection.sources, job, choice, selection=selection, tally=tally, backward=backward)
     header = _header(collection, planned, path) | _identity(job, cluster)
     with TableWriter(path, header, _titles(collection, planned), ignore=MAY_DIFFER, force=force) as writer:

@@ -38,10 +38,11 @@ class Program:
 
 
 class InProcess(Server):
-    def __init__(self, player: Player) -> None:
-        super().__init__(Session(lambda: player), io.BytesIO())
+    def __init__(self, player: Player, kind: str = "go") -> None:
+        super().__init__(Session(lambda: player, kind=kind), io.BytesIO())
 
     def set_up(self, board: Board) -> None:
+        self._session.swap = board.swap
         self._session.resume(board)
 
     def exchange(self, commands: Sequence[str]) -> list[Reply]:

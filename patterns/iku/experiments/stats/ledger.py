@@ -133,4 +133,4 @@ class Ledger:
 
 def _move_name(stretch: Stretch, position: int) -> str:
     game = stretch.game
-    return point_names(game.size)[game.move_rows[position, 1]] if position < len(game.move_rows) else ""
+    return point_names(game.grid)[game.move_rows[position, 1]] if position < len(game.move_rows) else ""

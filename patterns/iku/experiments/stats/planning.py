@@ -58,6 +58,8 @@ def cut_up(stretch: Stretch, job: Asking, *, backward: bool) -> list[Stretch]:
 
 def _candidates(sources: Sequence[str], selection: Selection, tally: Tally) -> Iterator[Stretch]:
     for suites, group in groupby(sources, is_suite):
+        if suites and selection.kind not in (None, "go"):
+            raise IkuError(f"a suite of test positions is Go, and the game is {str(selection.kind).title()}")
         if suites:
             tests = (test for source in group for file in find_files(source) for test in read_suite(file))
             yield from (Stretch(test.game, [len(test.game.move_rows)], test) for test in tests)
