@@ -1,5 +1,6 @@
 """What the linear and the neural model both promise."""
 
+import contextlib
 import pickle
 from dataclasses import replace
 
@@ -93,6 +94,21 @@ def test_components_that_a_kernel_could_not_trust_are_refused(model):
         for fault in faults + ([array * np.nan] if array.dtype.kind == "f" else []):
             with pytest.raises(IkuError):
                 model.restore(model.settings, components | {name: fault})
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("ends", [[0], [1], [0, 1]])
+def test_no_stored_number_leads_a_kernel_out_of_bounds(model, ends):
+    components, game, rng, accepted = model.components(), unseen_games()[0], np.random.default_rng(0), 0
+    for name, array in components.items():
+        limits = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
+        extremes = rng.choice(np.array([limits.min, limits.max], array.dtype)[ends], array.shape)
+        with contextlib.suppress(IkuError):
+            stranger = model.restore(model.settings, components | {name: extremes})
+            accepted += 1
+            assert stranger.score_game(game).shape == (len(game.moves), 361)
+            assert -1 <= stranger.choose(game.board(50)) < 361
+    assert accepted > 3
 
 
 def test_a_full_board_has_no_moves(model):

@@ -150,6 +150,14 @@ def test_an_endless_record_is_refused(opening):
         players("a.gz")
 
 
+def test_a_vast_member_is_refused_by_its_header():
+    header = tarfile.TarInfo("vast.sgf")
+    header.size = 6 * 10**9
+    make({"a.tgz": gzip.compress(header.tobuf())})
+    with pytest.raises(IkuError, match=r"vast\.sgf unpacks to more than 4 GiB"):
+        players("a.tgz")
+
+
 def test_archives_nest_only_so_deep():
     content = zipped({"a.sgf": record("a")})
     for _ in range(3):

@@ -165,6 +165,8 @@ def test_deep_nesting_is_read_up_to_the_limit(read):
     assert len(read("(;" + "(;B[]" * 3000 + ")" * 3001)[0][0].moves) == 3000
     with pytest.raises(IkuError, match="nested more than 20,000"):
         read("(;" * 100_000)
+    with pytest.raises(IkuError, match="nested more than 20,000"):
+        read("(" * 100_000 + ";B[aa]" + ")" * 100_000)
 
 
 @given(

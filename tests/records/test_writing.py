@@ -28,6 +28,7 @@ def test_games_read_back_equal(tmp_path, name):
         Game.from_board(random_board(2, 19, 30, handicap=4, komi=-0.5)),
         Game.from_board(random_board(3, 25, 30, black=["A1"], white=["Z25"], first=WHITE, komi=50)),
         Game(size=2, move_rows=[]),
+        Game(size=2, move_rows=[], komi=3.75),
     ]
     assert write_games(tmp_path / name, games[:2]) == 2
     write_games(tmp_path / name, games[2:], append=True)

@@ -89,15 +89,16 @@ def read_komi(text: str) -> float | None:
     komi = float(number[0].replace(",", "."))
     if number[0].isdigit() and komi >= 50 and komi % 25 == 0:
         komi /= 100
-    return 2 * komi if komi in _KOMI_IN_STONES else komi
+    return 2 * komi if komi in _KOMI_IN_STONES and text[0] != "+" else komi
 
 
 def written_header(game: Game) -> dict[str, str]:
     """What both formats say of a game besides its size and stones, by SGF name, each on one line."""
     header = {name: " ".join(str(game.info.get(name, "")).split()) for name in INFO_NAMES}
     if game.komi is not None:
-        # The decimal point keeps a large komi from being read as hundredths.
-        header["KM"] = np.format_float_positional(float(game.komi), trim="0" if game.komi >= 50 else "-")
+        # The decimal point keeps a large komi from being read as hundredths, and the plus sign one like 3.75 as stones.
+        trim, sign = "0" if game.komi >= 50 else "-", game.komi in _KOMI_IN_STONES
+        header["KM"] = np.format_float_positional(float(game.komi), trim=trim, sign=sign)  # type: ignore[arg-type]
     if game.handicap > 1:
         header["HA"] = str(game.handicap)
     if game.first:

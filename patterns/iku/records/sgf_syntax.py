@@ -14,6 +14,7 @@ from iku.records.text import MAX_RECORD_CHARACTERS, TOO_LONG, split_before
 Node = dict[str, list[bytes]]
 
 MAX_NESTING = 20_000
+_TOO_DEEP = f"variations are nested more than {MAX_NESTING:,} deep"
 RUN = "PLAINMOVES"
 """The property that stands for a run of plain move nodes, packed three letters a move: `BpdWdd`."""
 START = re.compile(r"\((?=\s*+(?:;\s*+(?:[A-Za-z]++\s*+\[|[;()]|\Z)|[A-Z]{1,2}\[))")
@@ -38,6 +39,8 @@ def main_lines(texts: Iterable[str]) -> Iterator[str | IkuError]:
     pending, unfinished = "", 0
     for text in texts:
         pending += text
+        if "(" * (MAX_NESTING + 1) in text:
+            raise IkuError(_TOO_DEEP)
         # Waiting for an unfinished game to double keeps the time linear.
         if len(pending) < min(2 * unfinished, MAX_RECORD_CHARACTERS):
             continue
@@ -100,7 +103,7 @@ def _scan_game(text: str, position: int) -> tuple[str, int] | None:
         on_main_line &= bracket == "("
         depth += 1 if bracket == "(" else -1
         if depth > MAX_NESTING:
-            raise IkuError(f"variations are nested more than {MAX_NESTING:,} deep")
+            raise IkuError(_TOO_DEEP)
     return "".join(parts), position
 
 

@@ -21,6 +21,7 @@ COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz")
 MAX_ARCHIVE_DEPTH = 3
 MAX_INNER_ZIP_BYTES = 1 << 30
+MAX_MEMBER_BYTES = 4 << 30
 # zipfile raises RuntimeError for a password or a method that it lacks.
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
@@ -99,10 +100,17 @@ def _is_hidden(name: str) -> bool:
     return name.rpartition("/")[2].startswith(".") or name.endswith("~")
 
 
+def _check_member(name: str, size: int) -> None:
+    """Even to pass over a member of a compressed archive is to unpack it."""
+    if size > MAX_MEMBER_BYTES:
+        raise IkuError(f"{name[-100:]} unpacks to more than {MAX_MEMBER_BYTES >> 30} GiB, the limit within an archive")
+
+
 def _unpack_tar(name: str, stream: IO[bytes], depth: int) -> Iterator[Member | tuple[str, IkuError]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header that it has seen.
+            _check_member(entry.name, entry.size)
             if entry.isfile() and not _is_hidden(entry.name) and (member := archive.extractfile(entry)):
                 yield from unpack(f"{name}/{entry.name.removeprefix('./')}", member, depth)
 
@@ -116,6 +124,7 @@ def _unpack_zip(name: str, stream: IO[bytes], depth: int) -> Iterator[Member | t
                     raise IkuError("a zip within an archive is larger than 1 GiB: unpack it first")
         with zipfile.ZipFile(copy if depth > 1 else stream) as archive:
             for entry in archive.infolist():
+                _check_member(entry.filename, entry.file_size)
                 if entry.is_dir() or _is_hidden(entry.filename):
                     continue
                 try:
