@@ -1,4 +1,4 @@
-"""Fuzz one parser with atheris (`pip install atheris`; Linux and macOS). A failing input is saved in the current folder.
+"""Fuzz one parser with atheris (`pip install atheris`; Linux and macOS). A failing input is saved where it runs.
 
 python tests/fuzz.py sgf|ishi|hex|tables|gtp|grammar [-max_total_time=60] [other flags of libFuzzer]
 """

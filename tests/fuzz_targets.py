@@ -22,7 +22,8 @@ from iku_cli.grammar import COMMANDS, command_parser, parse_line
 CASES = Path(__file__).parent / "records/cases"
 TABLE = "# Name: a\n# Size: 9\n#\n#File\tMove\tScore\ngame.sgf\t1\t0.5\n'=x\t2\t-1,234.5\n"
 GTP = """boardsize 5\nkomi 0.5\n1 play b c3\ngenmove w\nundo\nfixed_handicap 2\nclear_board\nset_free_handicap a1 b2
-time_settings 5 1 1\ntime_left b 3 0\nreg_genmove b\nshowboard\nkgs-rules japanese\nplay w pass # why\nknown_command x\n"""
+time_settings 5 1 1\ntime_left b 3 0
+reg_genmove b\nshowboard\nkgs-rules japanese\nplay w pass # why\nknown_command x\n"""
 
 
 def games_in(data, name="record"):
