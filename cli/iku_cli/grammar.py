@@ -22,6 +22,8 @@ COMMANDS = {
     "study": "learn from games, reporting the error as it goes",
     "eval": "measure how well players predict the moves played",
     "predict": "show the likeliest moves in one position, and why",
+    "show": "draw one position with a player's candidate moves",
+    "review": "write a page that walks through a game, and finds its costliest moves",
     "play": "play one game",
     "games": "audit, filter, de-duplicate, split and convert records",
     "gtp": "be a GTP engine",

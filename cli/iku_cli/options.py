@@ -37,6 +37,13 @@ def number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 6.5")
 
 
+def duration(text: str) -> float:
+    """An argument type: seconds, up to a day."""
+    if not 0 < (seconds := number(text)) <= 86_400:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0 and at most 86400")
+    return seconds
+
+
 def player(text: str) -> PlayerSpec:
     """An argument type: a whole player in one word, such as "model mine.h5 temperature=1"."""
     try:

@@ -12,7 +12,7 @@ import sys
 import sysconfig
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple, NoReturn, Self, cast
 
 from iku.errors import IkuError
@@ -123,6 +123,17 @@ class GtpClient:
             self.stop()
             raise
 
+    def listen(self, command: str, is_enough: Callable[[str], bool]) -> None:
+        """Send a command whose reply streams, such as `lz-analyze`, and pass each line on until one `is_enough`."""
+        connection = self._connection or self._start()
+        try:
+            reply = connection.listen(command, is_enough, self.timeout)
+        except BaseException:
+            self.stop()
+            raise
+        if not reply.ok:
+            raise EngineRefusal(f"{self.command!r} refused {command!r}: {_excerpt(reply.text)}")
+
     def knows(self, name: str) -> bool:
         """Whether the engine lists a command, or else says that it knows it."""
         if not self._known:
@@ -220,6 +231,31 @@ class _Connection:
                 _log.debug("%s: %s -> %s %s", self._name, command, "?="[ok], text)
         return replies
 
+    def listen(self, command: str, is_enough: Callable[[str], bool], timeout: float) -> Reply:
+        """The reply's first line. A stream ends when the next command arrives, so a harmless one follows."""
+        self._busy, self._deadline, is_ending = True, time.monotonic() + timeout, False
+        try:
+            self._child.input.write(f"{command}\n".encode())
+            self._child.input.flush()
+            first = self._read_first_line()
+            line = first[1:]
+            while True:
+                if not is_ending and first.startswith(b"=") and line.strip():
+                    self._deadline = time.monotonic() + timeout
+                    if is_ending := is_enough(line.decode(errors="replace").strip()):
+                        self._child.input.write(b"protocol_version\n")
+                        self._child.input.flush()
+                if not (line := self._child.output.readline(MAX_REPLY_BYTES)):
+                    raise EOFError
+                if not line.strip():
+                    break
+            if is_ending:
+                self._read_reply()
+        except (EOFError, OSError, ValueError):
+            self._fail(command, timeout)
+        self._busy, self._deadline = False, math.inf
+        return Reply(first.startswith(b"="), first[1:].decode(errors="replace").strip())
+
     def close(self) -> None:
         self._ended.set()
         if not self._busy:
@@ -228,12 +264,15 @@ class _Connection:
                 self._child.input.write(b"quit\n")
         self._child.close(grace_seconds=0 if self._busy else _GRACE_SECONDS)
 
-    def _read_reply(self) -> Reply:
-        read = self._child.output.readline
-        while not _REPLY.match(first := read(MAX_REPLY_BYTES)):
+    def _read_first_line(self) -> bytes:
+        while not _REPLY.match(first := self._child.output.readline(MAX_REPLY_BYTES)):
             if not first:
                 raise EOFError
             self._overhear(first)
+        return first
+
+    def _read_reply(self) -> Reply:
+        read, first = self._child.output.readline, self._read_first_line()
         text = bytearray(first[1:])
         while (line := read(MAX_REPLY_BYTES)) not in (b"\n", b"\r\n"):
             if not line:

@@ -2,7 +2,8 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 from sgfmill import sgf_grammar
@@ -13,7 +14,7 @@ from iku.records.assembly import COLOURS, INFO_NAMES, LATE_SETUP, UNREADABLE_MOV
 from iku.records.game import Game, Note
 from iku.records.sgf_syntax import RUN, Node, parse_nodes
 from iku.rules.grids import Grid
-from iku.rules.moves import BLACK, PASS, WHITE
+from iku.rules.moves import BLACK, PASS, WHITE, Colour
 
 SUFFIXES = (".sgf", ".sgfs", ".hsgf", ".hgf", ".mgt")
 
@@ -36,14 +37,25 @@ def parse_game(main_line: str, source: str = "") -> Game:
     return draft.finish(_go_rows(moves, draft) if draft.kind == "go" else _connection_rows(moves, draft), source)
 
 
-def format_game(game: Game, notes: Mapping[int, Note] | None = None, *, suffix: str = ".sgf") -> str:
-    """The game as SGF, in the dialect of a file's suffix. `notes` go by the index of their move, from 0."""
+def format_game(
+    game: Game,
+    notes: Mapping[int, Note] | None = None,
+    *,
+    suffix: str = ".sgf",
+    variations: Mapping[int, tuple[Sequence[int], str]] | None = None,
+    properties: Mapping[str, str] | None = None,
+) -> str:
+    """The game as SGF, in the dialect of a file's suffix, with further `properties` in its root.
+
+    `notes` and `variations` go by the index of their move, from 0. A variation is the points played instead of that
+    move, by each colour in turn, and a comment.
+    """
     kind, header, names, tags = f"GM[{_GAME_NUMBERS[game.kind]}]", written_header(game), _point_names(game.grid), " BW"
     if connection.suits_little_golem(game, suffix):
         kind, header = "", connection.little_golem_header(game.kind, header)
         names, tags = connection.little_golem_names(game.grid), " WB" if game.kind == "hex" else tags
     root = f"(;FF[4]{kind}CA[UTF-8]SZ[{game.size}]"
-    root += "".join(f"{name}[{_escape(text)}]" for name, text in header.items())
+    root += "".join(f"{name}[{_escape(text)}]" for name, text in {**header, **(properties or {})}.items())
     for colour in (BLACK, WHITE):
         if stones := "".join(f"[{names[point]}]" for owner, point in game.setup_rows.tolist() if owner == colour):
             root += f"A{colour.letter}{stones}"
@@ -52,6 +64,12 @@ def format_game(game: Game, notes: Mapping[int, Note] | None = None, *, suffix: 
         labels = (f"[{names[point]}:{_escape(text)}]" for point, text in note.labels.items() if point >= 0)
         nodes[index] += f"C[{_escape(note.comment)}]" if note.comment else ""
         nodes[index] += f"LB{values}" if (values := "".join(labels)) else ""
+    # The game goes on in each first branch, so the variations close from the last back to the first.
+    for index, (line, comment) in sorted((variations or {}).items(), reverse=True):
+        colours = cycle((colour := Colour(game.move_rows[index, 0]), colour.opponent))
+        first, *rest = (f";{tags[next(colours)]}[{names[point]}]" for point in line)
+        nodes[index] = f"({nodes[index]}"
+        nodes[-1] += f")\n({first}C[{_escape(comment)}]{''.join(rest)})"
     lines = ("".join(nodes[start : start + _MOVES_A_LINE]) for start in range(0, len(nodes), _MOVES_A_LINE))
     return "\n".join([root, *lines]) + ")\n"
 

@@ -67,7 +67,7 @@ def folder_writer(folder: StrPath, suffix: str) -> Iterator[Write]:
     taken = Counter[str]()
 
     def write(game: Game, notes: Mapping[int, Note] | None = None) -> None:
-        stem = _stem_of(game.source)
+        stem = stem_of(game.source)
         path = Path(folder, stem + suffix)
         while path.exists():
             taken[stem] += 1
@@ -101,7 +101,7 @@ def check_appendable(path: StrPath, kind: str = "go") -> None:
         raise IkuError(f"cannot add a game to {path}: it holds something other than {name} records; name another file")
 
 
-def _stem_of(source: str) -> str:
+def stem_of(source: str) -> str:
     """`club/1990.sgf.gz#3` gives `1990-3`."""
     name, _, number = Path(source).name[-100:].partition("#")
     stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", name)[:50] + (number and f"-{number}")

@@ -1,0 +1,93 @@
+"""Draw one position of a record, with the moves that a player is thinking of, as SVG, PNG or PDF.
+
+FILE is a record of Go, Hex or Havannah. Of a collection it is the first game, or another as in games.sgf#3. Unless a
+player is named, pro gives the heat of a Go position and mcts everything else. An engine must speak lz-analyze or
+kata-analyze.
+
+styles:
+"""
+
+import argparse
+import logging
+
+from iku.errors import IkuError
+from iku.players.spec import PlayerSpec
+from iku.rules.moves import parse_colour
+from iku.views.styles import PALETTES, STYLES, check_style
+from iku_cli.options import add_option, add_options, duration, whole_number
+from iku_cli.progress import Progress
+
+__doc__ = (__doc__ or "") + "\n".join(f"  {name:11}{style.summary}" for name, style in STYLES.items())
+USAGE = 'FILE [--move N] [--style S] -o OUT [--player "PLAYER"] [options]'
+EXAMPLES = """
+iku show game.sgf --move 60 --style visits -o move60.svg
+iku show game.sgf --move 60 --style heat --palette colour-blind -o move60.png
+iku show game.sgf --style numbers --player "engine 'katago gtp'" --seconds 10 -o last.pdf
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the record")
+    add("--move", type=whole_number(1), metavar="N", help="the position before move N (default: after the last move)")
+    add("--style", type=str.lower, choices=STYLES, metavar="S", help="default: visits, or heat for a predictor")
+    add_option(parser, "output", required=True, metavar="OUT", help="a name that ends in .svg, .png or .pdf")
+    add("--palette", type=_palette, choices=PALETTES, default="classic", help="default: %(default)s")
+    add("--colour", "--color", metavar="black|white", help="who is to move (default: as the record has it)")
+    add_option(parser, "player")
+    add("--playouts", type=whole_number(1, 10**9), metavar="N", help="a search's budget (default: 10,000)")
+    add("--seconds", type=duration, metavar="S", help="its time instead (default for an engine: 5)")
+    add_options(parser, "quiet")
+    add_option(parser, "seed", default=0)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from iku.views.saving import check_picture_path, save_picture
+
+    check_picture_path(arguments.output)
+    save_picture(_draw(arguments), arguments.output)
+    logging.getLogger("iku").info("wrote %s", arguments.output)
+
+
+def _palette(text: str) -> str:
+    return text.lower().replace("color", "colour").replace("colourblind", "colour-blind")
+
+
+def _draw(arguments: argparse.Namespace) -> str:
+    from iku.players.analysts import SEARCHES, budget_of, build_analyst, deepening
+    from iku.records.collection import read_game
+    from iku.views.pictures import picture
+
+    colour, style = arguments.colour and parse_colour(arguments.colour), arguments.style
+    game = read_game(arguments.file)
+    moves = game.moves
+    number = arguments.move or len(moves) + 1
+    if number > len(moves) + 1:
+        cut = f", and was cut there ({game.cut})" if game.cut else ""
+        raise IkuError(f"{arguments.file} has {len(moves)} moves{cut}: --move can be 1 to {len(moves) + 1}")
+    board, played = game.board(number - 1), moves[number - 1] if number <= len(moves) else None
+    colour = colour or (played.colour if played else board.to_move)
+    spec = arguments.player or PlayerSpec("pro" if style == "heat" and game.kind == "go" else "mcts")
+    spec.check_game(game.kind)
+    check_style(style or "kbest", game.kind)
+    if board.kind != "go" and board.is_over:
+        logging.getLogger("iku").warning("the game is over, so there are no candidates: choose a position with --move")
+        return picture(board)
+    with build_analyst(spec, seed=arguments.seed) as player, Progress("thinking", quiet=arguments.quiet) as progress:
+        if spec.word in SEARCHES:
+            budget = budget_of(spec, playouts=arguments.playouts, seconds=arguments.seconds)
+            if spec.word == "mc" and style != "kbest":
+                # It keeps no tree, so earlier snapshots would be wasted.
+                snapshots = [player.analyse(board, colour, limit=budget)]
+            else:
+                snapshots = deepening(player, board, colour, budget, lambda share: progress.update(share, 1))
+        else:
+            snapshots = [player.analyse(board, colour)]
+        *history, analysis = snapshots
+        name = player.name if spec.word == "engine" or spec.is_model else spec.word
+        unit = "visits" if spec.word == "engine" else "playouts"
+        caption = f"{name}, {analysis.playouts:,} {unit}" if analysis.playouts else name
+        point = played.point if played and played.colour == colour else None
+        return picture(
+            board, analysis, style, palette=arguments.palette, history=history, caption=caption, played=point
+        )

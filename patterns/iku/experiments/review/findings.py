@@ -1,0 +1,126 @@
+"""Review: what was found in one game."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from iku.records.game import Game
+from iku.rules.moves import Colour
+
+MOST_SURPRISING, MOST_MISTAKES = 8, 5
+CAVEAT = "An unlikely move need not be a bad one: brilliant moves are unlikely too."
+
+
+class Guess(NamedTuple):
+    point: int
+    probability: float
+    reasons: list[str]
+
+
+class Expectation(NamedTuple):
+    """What the predictor made of one move."""
+
+    likely: list[Guess]
+    played: Guess | None
+    """None for a pass, or a move that the predictor does not rank."""
+    rank: int | None
+
+    @property
+    def surprise(self) -> float | None:
+        """In bits: each one halves the probability."""
+        return -math.log2(max(self.played.probability, 1e-12)) + 0.0 if self.played else None
+
+
+class Verdict(NamedTuple):
+    """What the judge made of one position. The figures are Black's."""
+
+    win_rate: float
+    lead: float | None
+    line: list[int]
+    """The best move, and what would follow it."""
+
+
+class Mistake(NamedTuple):
+    number: int
+    """The move's, from 1."""
+    loss: float | None
+    """In points, where the judge counts them."""
+    win_loss: float
+    line: list[int]
+    """The better move, and what would follow it."""
+
+    @property
+    def cost(self) -> float:
+        """In points, or else in percentage points of win rate."""
+        return 100 * self.win_loss if self.loss is None else self.loss
+
+    @property
+    def cost_text(self) -> str:
+        return f"{self.win_loss:.0%} of win rate" if self.loss is None else f"{self.loss:.1f} points"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    game: Game
+    sides: tuple[Colour, ...]
+    predictor: str | None
+    judge: str | None
+    expectations: list[Expectation]
+    """One a move; empty without a predictor."""
+    verdicts: list[Verdict | None]
+    """One a position, from before the first move to after the last; None where there was no judge, or no time."""
+    mistakes: list[Mistake]
+    """Each side's costliest, costliest first."""
+    is_complete: bool = True
+
+    @property
+    def surprising(self) -> list[int]:
+        """The numbers of the sides' least expected moves, least expected first."""
+        colours = self.game.move_rows[:, 0].tolist()
+        bits = {i + 1: known.surprise or 0 for i, known in enumerate(self.expectations) if colours[i] in self.sides}
+        return sorted((number for number in bits if bits[number] > 1), key=lambda n: -bits[n])[:MOST_SURPRISING]
+
+    def as_json(self) -> dict[str, Any]:
+        game, moves = self.game, self.game.moves
+
+        def named(point: int) -> dict[str, Any]:
+            return {"move": game.name(point), "point": point}
+
+        def played(number: int) -> dict[str, Any]:
+            return {"number": number, "colour": moves[number - 1].colour.letter, **named(moves[number - 1].point)}
+
+        def expected(known: Expectation) -> dict[str, Any]:
+            likely = [named(p) | {"probability": _rounded(share), "reasons": why} for p, share, why in known.likely]
+            _, share, why = known.played or (None, None, [])
+            figures = {"probability": _rounded(share), "rank": known.rank, "surprise": _rounded(known.surprise)}
+            return figures | {"reasons": why, "likely": likely}
+
+        def judged(before: Verdict | None, after: Verdict | None) -> dict[str, Any]:
+            rate, lead = (after.win_rate, after.lead) if after else (None, None)
+            return {"win_rate": _rounded(rate), "lead": _rounded(lead), "line": before.line if before else []}
+
+        def lost(mistake: Mistake) -> dict[str, Any]:
+            losses = {"loss": _rounded(mistake.loss), "win_loss": _rounded(mistake.win_loss)}
+            return played(mistake.number) | losses | {"better": game.name(mistake.line[0]), "line": mistake.line}
+
+        expectations = self.expectations or [Expectation([], None, None)] * len(moves)
+        return {
+            "source": game.source,
+            "game": game.kind,
+            "size": game.size,
+            **{key: game.info.get(name) for key, name in (("black", "PB"), ("white", "PW"), ("result", "RE"))},
+            "predictor": self.predictor,
+            "judge": self.judge,
+            "sides": [side.letter for side in self.sides],
+            "complete": self.is_complete,
+            "moves": [
+                played(i + 1) | expected(known) | judged(*self.verdicts[i : i + 2])
+                for i, known in enumerate(expectations)
+            ],
+            "surprising": self.surprising,
+            "mistakes": [lost(mistake) for mistake in self.mistakes],
+        }
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.4g}")

@@ -1,0 +1,234 @@
+// The review page. Its address ends in #N, the move that is shown; 0 is the start.
+"use strict";
+
+const $ = (id) => document.getElementById(id);
+const { review, places, radius, changes, start } = JSON.parse($("data").textContent);
+const { moves } = review;
+const NAMES = { B: "Black", W: "White" };
+const SHADES = [null, "black", "white"];
+const mistakes = new Map(review.mistakes.map((mistake) => [mistake.number, mistake]));
+const shown = { number: 0, line: false };
+
+function make(namespace, tag, attributes, ...children) {
+  const element = document.createElementNS(`http://www.w3.org/${namespace}`, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+const html = (...parts) => make("1999/xhtml", ...parts);
+const svg = (...parts) => make("2000/svg", ...parts);
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points).toFixed(1)}`;
+const nameOf = (point) => places[point]?.[2] ?? "pass";
+const cost = ({ loss, win_loss }) => (loss === null ? `${percent(win_loss)} of win rate` : `${loss.toFixed(1)} points`);
+const lineOf = (number) => mistakes.get(number)?.line ?? moves[number - 1]?.line ?? [];
+const icon = (colour) => html("i", { class: `stone ${NAMES[colour].toLowerCase()}`, title: NAMES[colour] });
+
+function chance(share) {
+  if (share >= 0.001) return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+  return `1 in ${Number((1 / Math.max(share, 1e-12)).toPrecision(2)).toLocaleString("en")}`;
+}
+
+// The board
+
+const layer = $("board").firstElementChild.appendChild(svg("g", {}));
+
+function put(point, kind, ...children) {
+  const transform = `translate(${places[point][0]} ${places[point][1]})`;
+  return layer.appendChild(svg("g", { class: kind, "data-kind": kind, "data-point": point, transform }, ...children));
+}
+const label = (text, size, attributes = {}) => svg("text", { y: 0.36 * size, "font-size": size, ...attributes }, text);
+const stone = (colour) => svg("circle", { r: radius, fill: `url(#iku-${SHADES[colour]})`, stroke: "#444", "stroke-width": 0.5 });
+const contrast = (colour) => (colour === 1 ? "#fff" : "#1c1c1e");
+
+function stonesAfter(count) {
+  return new Map([...new Map(changes.slice(0, count + 1).flat())].filter(([, colour]) => colour));
+}
+
+/** As books draw one: every stone keeps the first number that it had, even if it is captured later. */
+function drawLine(move) {
+  const stones = stonesAfter(move.number - 1);
+  for (const [point, colour] of stones) put(point, SHADES[colour], stone(colour));
+  lineOf(move.number).forEach((point, index) => {
+    const colour = (move.colour === "B") === (index % 2 === 0) ? 1 : 2;
+    if (point < 0 || stones.has(point)) return;
+    stones.set(point, colour);
+    put(point, "line", stone(colour), label(index + 1, 1.2 * radius, { fill: contrast(colour) }));
+    if (!index) put(point, "better", svg("circle", { r: radius + 1 }));
+  });
+}
+
+/** The position after a move. What it captured stays as a ghost, since the other candidates would have left it there. */
+function drawMove(move) {
+  const stones = stonesAfter(shown.number);
+  for (const [point, colour] of stones) put(point, SHADES[colour], stone(colour));
+  if (!move) return;
+  for (const [point, colour] of stonesAfter(move.number - 1)) {
+    if (!stones.has(point)) put(point, "captured", stone(colour)).setAttribute("opacity", 0.25);
+  }
+  for (const { point, probability } of move.likely.filter(({ point }) => point >= 0 && !stones.has(point))) {
+    put(point, "likely", svg("circle", { r: 0.88 * radius }), label(Math.round(100 * probability), 0.92 * radius));
+  }
+  const [better] = lineOf(move.number);
+  if (better >= 0 && (mistakes.has(move.number) || !review.predictor)) put(better, "better", svg("circle", { r: radius + 0.5 }));
+  for (const [point, colour] of changes[move.number].filter(([, colour]) => colour)) {
+    put(point, "last", svg("circle", { r: 0.48 * radius, fill: "none", stroke: contrast(colour), "stroke-width": 1.8 }));
+    if (mistakes.has(move.number)) put(point, "mistake", svg("circle", { r: radius + 0.5 }));
+  }
+}
+
+// The words
+
+function describeVerdict(move) {
+  if (!move) return ["Step through the game with the arrow keys, or choose a move below."];
+  const mistake = mistakes.get(move.number);
+  const line = lineOf(move.number);
+  if (!line.length) return ["This move was not judged."];
+  const best = html("b", { class: "better" }, nameOf(line[0]));
+  const button = html("button", { id: "line", "aria-pressed": shown.line }, "Show on the board");
+  button.onclick = toggleLine;
+  const words = mistake
+    ? [html("b", { class: "mistake" }, `This cost about ${cost(mistake)}.`), " Better: ", best]
+    : line[0] === move.point ? [`${review.judge} would play this too.`] : [`At a glance, ${review.judge} would play `, best, "."];
+  return [html("span", {}, ...words), html("span", { class: "faint" }, `Line: ${line.map(nameOf).join(" ")}`, button)];
+}
+
+function guessRow(guess, isPlayed) {
+  const name = html("td", {}, guess.move, isPlayed ? html("small", {}, "played") : "");
+  return html("tr", {}, name, html("td", {}, chance(guess.probability)), html("td", {}, guess.reasons.join("; ")));
+}
+
+function describe(move) {
+  const remark = move?.rank ? html("small", {}, `choice ${move.rank} of ${review.predictor}, ${move.surprise.toFixed(1)} bits of surprise`) : "";
+  $("status").replaceChildren(...(move ? [icon(move.colour), `Move ${move.number}: ${NAMES[move.colour]} ${move.move}`, remark] : ["The start"]));
+  $("verdict")?.replaceChildren(...describeVerdict(move));
+  const rows = (move?.likely ?? []).map((guess) => guessRow(guess, guess.point === move.point));
+  if (move?.rank > rows.length) rows.push(guessRow(move, true));
+  $("likely")?.replaceChildren(...rows);
+  if (!review.judge) return;
+  const { win_rate = null, lead = null } = move ?? start ?? {};
+  $("rate-now").textContent = win_rate === null ? "" : percent(win_rate);
+  $("lead-now").textContent = lead === null ? "" : signed(lead);
+}
+
+function choice(move, middle, end) {
+  const cells = [[move.number], [icon(move.colour), move.move], [middle], [end]].map((cell) => html("span", {}, ...cell));
+  const button = html("button", { "data-number": move.number }, ...cells);
+  button.onclick = () => {
+    show(move.number);
+    $("board").scrollIntoView({ block: "nearest" });
+  };
+  return button;
+}
+
+function fillLists() {
+  for (const side of review.judge ? review.sides : []) {
+    const own = review.mistakes.filter(({ colour }) => colour === side);
+    const rows = own.map((mistake) => choice(mistake, html("b", { class: "mistake" }, cost(mistake)), `better ${mistake.better}`));
+    $(`mistakes-${side}`).append(...(rows.length ? rows : ["No costly move was found."]));
+  }
+  const surprising = review.surprising.map((number) => moves[number - 1]);
+  const rows = surprising.map((move) => choice(move, chance(move.probability), `expected ${move.likely[0].move}`));
+  $("surprising")?.append(...(rows.length ? rows : ["None was a surprise."]));
+}
+
+// The graphs. Move N stands at x = N, and values run from -1 at the bottom to 1 at the top.
+
+function graph(id, labels, ...shapes) {
+  const axis = svg("line", { class: "axis", x2: moves.length });
+  const now = svg("line", { class: "now", y1: -1, y2: 1 });
+  const plot = svg("svg", { viewBox: `0 -1 ${moves.length} 2`, preserveAspectRatio: "none", "aria-hidden": true }, axis, ...shapes, now);
+  $(id).append(plot, ...labels.map((text, index) => {
+    const tick = html("span", {}, text);
+    tick.style.top = `calc(${50 * index}% - ${5.5 * index}px)`;
+    return tick;
+  }));
+  $(id).onpointerdown = $(id).onpointermove = ({ buttons, clientX }) => {
+    const { left, width } = plot.getBoundingClientRect();
+    if (buttons === 1) show(Math.round(((clientX - left) / width) * moves.length));
+  };
+}
+
+/** An area that is dark where Black is ahead and white where White is, with a dot on each mistake. */
+function curve(values) {
+  const known = [...values.entries()].filter(([, value]) => value !== null);
+  if (!known.length) return [];
+  const trace = (clip) => known.map(([x, value]) => `${x} ${-clip(value)}`).join("L");
+  const area = (side, clip) => svg("path", { class: side, d: `M${known[0][0]} 0L${trace(clip)}V0Z` });
+  const flags = known.filter(([x]) => mistakes.has(x)).map(([x, value]) => svg("path", { class: "flag", d: `M${x} ${-value}h0` }));
+  const line = svg("path", { class: "curve", d: `M${trace((value) => value)}` });
+  return [area("B", (value) => Math.max(value, 0)), area("W", (value) => Math.min(value, 0)), line, ...flags];
+}
+
+function drawGraphs() {
+  const reach = (values, step) => step * Math.max(Math.ceil(Math.max(...values.map(Math.abs)) / step), 1);
+  if (review.judge) {
+    const [rates, leads] = ["win_rate", "lead"].map((name) => [start, ...moves].map((verdict) => verdict?.[name] ?? null));
+    const most = reach(leads, 10);
+    graph("rates", ["100%", "50%", "0%"], ...curve(rates.map((rate) => (rate === null ? null : 2 * rate - 1))));
+    graph("leads", [`+${most}`, "0", `−${most}`], ...curve(leads.map((lead) => (lead === null ? null : lead / most))));
+    $("lead-graph").hidden = leads.every((lead) => lead === null);
+  }
+  if (review.predictor) {
+    const most = reach(moves.map((move) => move.surprise), 5);
+    const half = Math.min(0.7, moves.length / 100);
+    const bar = ({ number, colour, surprise }) => `M${number - half} 0v${((colour === "B" ? -1 : 1) * surprise) / most}h${2 * half}V0Z`;
+    const bars = (side) => svg("path", { class: side, d: moves.filter(({ colour }) => colour === side).map(bar).join("") });
+    graph("surprises", [most, 0, most], bars("B"), bars("W"));
+  }
+}
+
+// Moving about
+
+function show(number, line = false) {
+  shown.number = Math.min(Math.max(number, 0), moves.length);
+  shown.line = line && lineOf(shown.number).length > 0;
+  const move = moves[shown.number - 1];
+  layer.replaceChildren();
+  (shown.line ? drawLine : drawMove)(move);
+  describe(move);
+  $("slider").value = shown.number;
+  $("back").disabled = !move;
+  $("forward").disabled = shown.number === moves.length;
+  for (const now of document.querySelectorAll(".now")) now.setAttribute("transform", `translate(${shown.number})`);
+  for (const button of document.querySelectorAll("[data-number]")) button.setAttribute("aria-current", Number(button.dataset.number) === shown.number);
+  // Browsers refuse a flood of changes to the address, as a held key would make.
+  clearTimeout(shown.timer);
+  shown.timer = setTimeout(() => history.replaceState(null, "", `#${shown.number}`), 200);
+}
+
+const toggleLine = () => show(shown.number, !shown.line);
+const step = (count) => () => show(shown.number + count);
+const showAddressed = (fallback) => show(/^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : fallback);
+
+function showNext(numbers) {
+  const later = numbers.filter((number) => number > shown.number);
+  if (numbers.length) show(Math.min(...(later.length ? later : numbers)));
+}
+
+const KEYS = {
+  arrowleft: step(-1),
+  arrowright: step(1),
+  arrowup: step(-10),
+  arrowdown: step(10),
+  home: () => show(0),
+  end: () => show(moves.length),
+  m: () => showNext([...mistakes.keys()]),
+  s: () => showNext(review.surprising),
+  l: toggleLine,
+};
+
+document.onkeydown = (event) => {
+  const action = KEYS[event.key.toLowerCase()];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  action();
+};
+$("back").onclick = step(-1);
+$("forward").onclick = step(1);
+$("slider").oninput = () => show(Number($("slider").value));
+window.onhashchange = () => showAddressed(shown.number);
+fillLists();
+drawGraphs();
+showAddressed(review.mistakes[0]?.number ?? 1);
