@@ -13,7 +13,7 @@ from iku.records.sources import samples_folder
 
 ROOT = Path(__file__).parent.parent
 PUBLIC = """Analysis BLACK Board Colour Game IkuError IllegalMove MovePredictor PASS Player WHITE load pattern_keys
-read_game read_games write_games"""
+read_game read_games serve_gtp write_games"""
 
 
 def test_the_public_names_are_these_and_all_documented():

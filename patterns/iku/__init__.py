@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from iku.analysis import Analysis, Player
     from iku.errors import IkuError, IllegalMove
     from iku.features.keys import pattern_keys
+    from iku.gtp.server import serve_gtp
     from iku.records.collection import read_game, read_games
     from iku.records.game import Game
     from iku.records.writing import write_games
@@ -39,12 +40,14 @@ __all__ = [
     "pattern_keys",
     "read_game",
     "read_games",
+    "serve_gtp",
     "write_games",
 ]
 _HOMES = {
     "analysis": ("Analysis", "Player"),
     "errors": ("IkuError", "IllegalMove"),
     "features.keys": ("pattern_keys",),
+    "gtp.server": ("serve_gtp",),
     "records.collection": ("read_game", "read_games"),
     "records.game": ("Game",),
     "records.writing": ("write_games",),

@@ -12,6 +12,7 @@ from iku.rules.board import Board, move_rows
 from iku.rules.moves import BLACK, PASS, WHITE
 
 PATTERNS = ["nxn 1", "nxn 2", "3x3", "diamond 2 5 2 0", "diamond 0 3 3 2", "diamond 1 1 0 4", "group 1", "group 2"]
+PATTERNS += ["steps 0:1,2:1,0:3"]
 
 
 def rescan(windows, board, colour):
@@ -121,3 +122,11 @@ def test_keys_follow_the_symmetries_and_colour_reversal(text):
 def test_a_bad_pattern_names_its_fault(text, cause):
     with pytest.raises(IkuError, match=cause):
         Pattern.parse(text)
+
+
+def test_steps_stand_for_all_their_images():
+    assert Pattern.parse("steps 1:1,1:0,0:1").offsets == Pattern.parse("nxn 1").offsets
+    assert str(Pattern.parse("steps 2:1,0:1")) == "steps 0:1,1:2"
+    for words in ("steps 0:0", "steps 0:8", "steps 1", "steps 0:1,"):
+        with pytest.raises(IkuError, match="is no step"):
+            Pattern.parse(words)

@@ -14,7 +14,7 @@ from scipy.special import betainc, betaincinv
 
 from iku.compiled.kernels import kernel
 from iku.errors import IkuError
-from iku.features.keys import spread, trace_game
+from iku.features.keys import Keys, spread
 from iku.features.pattern import Pattern
 from iku.study.spool import Lesson, Spool
 from iku.views.contrasts import Contrast, window_diagram
@@ -47,6 +47,7 @@ def compare_styles(
 ) -> Styles:
     """A move that is in both sets counts for the first alone. `advance` hears the share that is counted."""
     check_drawable(pattern)
+    tracer = Keys(str(pattern))
     with closing(Spool()) as own, closing(Spool()) as other:
         spools, plays, moves, taken = (own, other), Counter[int](), [0, 0], dict[int, bytes]()
         for side, lessons in enumerate((first, second)):
@@ -57,8 +58,8 @@ def compare_styles(
                 if counted.any() and game.fingerprint not in spools[side]:
                     spools[side].add(lesson := Lesson(game, counted))
                     moves[side] += lesson.positions
-                    trace = trace_game(game, pattern)
-                    plays.update(_played(spread(trace, trace.keys, game.size**2), lesson).tolist())
+                    trace = tracer.trace_game(game)
+                    plays.update(_played(spread(trace, trace.keys, game.size**2, 0), lesson).tolist())
                     if not side:
                         taken[game.fingerprint] = np.packbits(counted).tobytes()
             if len(spools[side]) < 2:
@@ -68,7 +69,7 @@ def compare_styles(
         tallies = _Tally(len(keys)), _Tally(len(keys))
         for spool, tally in zip(spools, tallies, strict=True):
             for lesson in spool.shuffled(0):
-                tally.add(lesson, _numbered(lesson, pattern, keys))
+                tally.add(lesson, _numbered(lesson, tracer, keys))
                 advance(sum(tally.games for tally in tallies) / (len(own) + len(other)))
 
         def diagram(side: int, number: int) -> list[str]:
@@ -89,11 +90,11 @@ def _played(rows: np.ndarray, lesson: Lesson) -> np.ndarray:
     return rows[lesson.counted.nonzero()[0], lesson.game.move_rows[lesson.counted, 1]]
 
 
-def _numbered(lesson: Lesson, pattern: Pattern, keys: np.ndarray) -> np.ndarray:
+def _numbered(lesson: Lesson, tracer: Keys, keys: np.ndarray) -> np.ndarray:
     """For each move and point, the place of its pattern in `keys`."""
-    trace = trace_game(lesson.game, pattern)
+    trace = tracer.trace_game(lesson.game)
     places = keys.searchsorted(trace.keys, "right") - 1
-    return spread(trace, (places * (keys[places] == trace.keys)).astype(np.uint64), lesson.game.size**2)
+    return spread(trace, (places * (keys[places] == trace.keys)).astype(np.uint64), lesson.game.size**2, 0)
 
 
 class _Tally:

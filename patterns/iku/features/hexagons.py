@@ -39,6 +39,8 @@ class Hexagons:
 
     def trace(self, board: ConnectionBoard, moves: np.ndarray) -> Trace:
         """The keys before each of some (colour, point) rows that may follow on the board, which is left as it was."""
+        if self.pattern.steps:
+            raise IkuError(f"`steps` is a pattern for Go: in {board.kind.title()}, use nxn, diamond or group")
         if self.pattern.liberty_cutoff:
             raise IkuError(f"{board.kind.title()} has no liberties: in `{self.pattern}`, make LIBSCUTOFF 0")
         (numbers, edges), radii, area = self._layout(board.grid), self.pattern.radii, board.width**2

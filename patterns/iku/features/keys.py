@@ -1,48 +1,61 @@
-"""A pattern's keys for every point of every position of a game, as one array."""
+"""A pattern's keys in any of the games: as a trace of changes, or for every point of every position."""
 
 import functools
 
 import numpy as np
 
 from iku.compiled.kernels import copy_record, kernel
-from iku.errors import IkuError
+from iku.features.hexagons import Hexagons
 from iku.features.pattern import Pattern
-from iku.features.windows import Trace, Windows
+from iku.features.windows import ILLEGAL, Trace, Windows
 from iku.records.game import Game
+from iku.rules import go
+from iku.rules.board import Board
+from iku.rules.connection_board import ConnectionBoard
 
 HASH_SEED = 1991
+
+
+class Keys:
+    def __init__(self, pattern: str, seed: int = HASH_SEED) -> None:
+        """Raises IkuError for a bad pattern."""
+        self.pattern = Pattern.parse(pattern)
+        self.windows, self._hexagons = Windows(self.pattern, seed), Hexagons(self.pattern, seed)
+
+    def trace(self, board: Board, moves: np.ndarray) -> Trace:
+        """The keys before each of some (colour, point) rows that may follow on the board, which is left as it was."""
+        if isinstance(board, ConnectionBoard):
+            return self._hexagons.trace(board, moves)
+        return self.windows.trace(copy_record(board.state), moves)
+
+    def trace_game(self, game: Game) -> Trace:
+        if game.kind == "go" and not len(game.setup_rows):
+            return self.windows.trace(go.new_state(game.size), game.move_rows)
+        return self.trace(game.board(0), game.move_rows)
+
+
+_keys_of = functools.lru_cache(16)(Keys)
 
 
 def pattern_keys(game: Game, pattern: str) -> np.ndarray:
     """Uint64 keys of shape (moves, points): row i is the position before move i, as that move's colour sees it.
 
     Two points have one key if the pattern round them is the same, up to symmetry. The key is 0 where no stone may be
-    played. Raises IkuError for a bad pattern, or another game than Go.
+    played. Raises IkuError for a bad pattern.
     """
-    trace = trace_game(game, Pattern.parse(pattern))
-    return spread(trace, trace.keys, game.size**2)
+    trace = _keys_of(pattern).trace_game(game)
+    return spread(trace, trace.keys, game.grid.width**2, ILLEGAL)
 
 
-def trace_game(game: Game, pattern: Pattern) -> Trace:
-    if game.kind != "go":
-        raise IkuError(f"pattern keys are for Go, and {game.source or 'this'} is a game of {game.kind.title()}")
-    return _windows(pattern).trace(copy_record(game.board(0).state), game.move_rows)
-
-
-def spread(trace: Trace, values: np.ndarray, points: int) -> np.ndarray:
-    """Rows of whole positions, from one uint64 for each of a trace's changes. A point that never changed holds 0."""
-    rows, latest = np.empty((len(trace.colours), points), np.uint64), np.zeros((3, points), np.uint64)
-    _spread(trace.colours, trace.starts, trace.points, values, latest, rows)
+def spread(trace: Trace, values: np.ndarray, points: int, fill: object) -> np.ndarray:
+    """Rows of whole positions, from one value for each key of a trace. A point without one holds `fill`."""
+    rows, latest = np.empty((len(trace.colours), points), values.dtype), np.full((3, points), fill, values.dtype)
+    spread_values(trace.colours, trace.starts, trace.points, values, latest, rows)
     return rows
 
 
-@functools.lru_cache(16)
-def _windows(pattern: Pattern) -> Windows:
-    return Windows(pattern, HASH_SEED)
-
-
 @kernel
-def _spread(
+def spread_values(
     colours: np.ndarray,
     starts: np.ndarray,
     points: np.ndarray,
@@ -51,8 +64,8 @@ def _spread(
     rows: np.ndarray,
 ) -> None:
     for move in range(len(colours)):
-        seen = latest[colours[move]]
-        for change in range(starts[move], starts[move + 1]):
-            seen[points[change]] = values[change]
-        for point in range(len(seen)):
-            rows[move, point] = seen[point]
+        colour = colours[move]
+        for index in range(starts[move], starts[move + 1]):
+            latest[colour, points[index]] = values[index]
+        for point in range(rows.shape[1]):
+            rows[move, point] = latest[colour, point]

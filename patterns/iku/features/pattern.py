@@ -1,5 +1,6 @@
 """Pattern: which points round a move decide its class. Imports nothing heavy."""
 
+import re
 from dataclasses import dataclass
 
 from iku.errors import IkuError
@@ -9,6 +10,7 @@ PATTERN_ARGUMENTS = {
     "diamond": ("MIN", "MAX", "MUST-SEE", "LIBSCUTOFF"),
     "group": ("RADIUS",),
     "3x3": (),
+    "steps": ("STEPS",),
 }
 MAX_RADIUS = 7
 _RANGES = {
@@ -26,6 +28,8 @@ class Pattern:
 
     kind: str
     arguments: tuple[int, ...] = ()
+    steps: tuple[tuple[int, int], ...] = ()
+    """Each stands for its images under the symmetries, and has its shorter part first."""
 
     @classmethod
     def parse(cls, text: str) -> "Pattern":
@@ -37,6 +41,8 @@ class Pattern:
         usage = " ".join([kind, *names])
         if len(words) != len(names):
             raise IkuError(f"the pattern {text!r} should read `{usage}`")
+        if kind == "steps":
+            return cls(kind, steps=_read_steps(words[0]))
         for name, word in zip(names, words, strict=True):
             allowed = _RANGES[name]
             if word not in map(str, allowed):
@@ -49,14 +55,15 @@ class Pattern:
         return cls(kind, arguments)
 
     def __str__(self) -> str:
-        return " ".join([self.kind, *map(str, self.arguments)])
+        steps = [",".join(f"{short}:{long}" for short, long in self.steps)] if self.steps else []
+        return " ".join([self.kind, *map(str, self.arguments), *steps])
 
     @property
     def radii(self) -> range:
         """The radii that the window may have, least first."""
         if self.kind == "diamond":
             return range(self.arguments[0], self.arguments[1] + 1)
-        radius = self.arguments[0] if self.arguments else 1
+        radius = self.arguments[0] if self.arguments else max(map(max, self.steps), default=1)
         return range(radius, radius + 1)
 
     @property
@@ -73,8 +80,18 @@ class Pattern:
     def offsets(self) -> list[tuple[int, int]]:
         """The largest window, as steps down and across from the move."""
         reach = range(-self.radii[-1], self.radii[-1] + 1)
-        return [(down, across) for down in reach for across in reach if 0 < self.distance(down, across) <= reach[-1]]
+        square = [(down, across) for down in reach for across in reach]
+        if self.steps:
+            return [offset for offset in square if tuple(sorted(map(abs, offset))) in self.steps]
+        return [offset for offset in square if 0 < self.distance(*offset) <= reach[-1]]
 
     def distance(self, down: int, across: int) -> int:
         """The least radius of a window that holds an offset."""
-        return max(abs(down), abs(across)) if self.kind in ("nxn", "3x3") else abs(down) + abs(across)
+        return max(abs(down), abs(across)) if self.kind in ("nxn", "3x3", "steps") else abs(down) + abs(across)
+
+
+def _read_steps(word: str) -> tuple[tuple[int, int], ...]:
+    for step in word.split(","):
+        if not re.fullmatch(f"[0-{MAX_RADIUS}]:[0-{MAX_RADIUS}]", step) or step == "0:0":
+            raise IkuError(f"{step!r} is no step: write `steps 0:1,1:1,1:2`, with lines from 0 to {MAX_RADIUS}")
+    return tuple(sorted({(int(min(step[::2])), int(max(step[::2]))) for step in word.split(",")}))

@@ -6,10 +6,11 @@ A command is a function of the session and its arguments as words. It returns it
 import functools
 import inspect
 import logging
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, BinaryIO
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import iku
 from iku.errors import IkuError
@@ -17,8 +18,18 @@ from iku.gtp import analysis_commands, connection_commands, game_commands, leela
 from iku.gtp.protocol import MAX_LINE_BYTES, SYNTAX_ERROR, Refusal, Request, Stream, format_reply, read_request
 from iku.gtp.session import Session
 
+if TYPE_CHECKING:
+    from iku.analysis import Player
+
 log = logging.getLogger(__name__)
 _signature = functools.cache(inspect.signature)
+
+
+def serve_gtp(player: "Player", *, kind: str = "go") -> None:
+    """Be a GTP engine on standard input and output until `quit`. What the player prints goes to standard error."""
+    replies = sys.stdout.buffer
+    with redirect_stdout(sys.stderr):
+        Server(Session(lambda: player, kind=kind), replies).serve(sys.stdin.buffer)
 
 
 class Server:

@@ -10,23 +10,18 @@ from typing import Any, Self
 import numpy as np
 
 from iku.analysis import NO_LIMIT, Analysis, Limit
-from iku.compiled.kernels import copy_record, kernel
+from iku.compiled.kernels import kernel
 from iku.compiled.vectors import load, multiply_add, store
 from iku.errors import IkuError
-from iku.features.hexagons import Hexagons
-from iku.features.pattern import Pattern
-from iku.features.windows import Trace, Windows
+from iku.features.keys import HASH_SEED, Keys, spread
+from iku.features.windows import Trace
 from iku.models.learner import Learner
 from iku.models.shares import LANES, PADDED_POINTS, exponentiate, highest, pad_row
 from iku.models.tables import MAX_SLOTS, HashTable, MapTable
 from iku.records.game import Game
-from iku.rules import go
 from iku.rules.board import Board, move_rows
-from iku.rules.connection_board import ConnectionBoard
 from iku.rules.grids import grid_of
 from iku.rules.moves import PASS, Colour
-
-HASH_SEED = 1991
 
 
 class PatternModel(Learner):
@@ -37,8 +32,8 @@ class PatternModel(Learner):
 
     def __init__(self, pattern: str, hash_seed: int, seed: int | None) -> None:
         super().__init__(seed=seed)
-        self.windows = Windows(Pattern.parse(pattern), hash_seed)
-        self._hexagons = Hexagons(self.windows.pattern, hash_seed)
+        self._keys = Keys(pattern, hash_seed)
+        self.windows = self._keys.windows
         self.name = f"{self.kind} {self.windows.pattern}"
 
     @property
@@ -55,10 +50,7 @@ class PatternModel(Learner):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         colour = board.mover(colour)
         self.check_game(board.kind)
-        if isinstance(board, ConnectionBoard):
-            trace = self._hexagons.trace(board, move_rows([(colour, PASS)]))
-        else:
-            trace = self.windows.trace(copy_record(board.state), move_rows([(colour, PASS)]))
+        trace = self._keys.trace(board, move_rows([(colour, PASS)]))
         return Analysis.from_scores(self._score(trace, board.width)[0], colour, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
@@ -75,17 +67,10 @@ class PatternModel(Learner):
 
     def _trace(self, game: Game) -> Trace:
         self.check_game(game.kind)
-        if game.kind == "go" and not len(game.setup_rows):
-            return self.windows.trace(go.new_state(game.size), game.move_rows)
-        board = game.board(0)
-        if isinstance(board, ConnectionBoard):
-            return self._hexagons.trace(board, game.move_rows)
-        return self.windows.trace(board.state, game.move_rows)
+        return self._keys.trace_game(game)
 
     def _score(self, trace: Trace, size: int) -> np.ndarray:
-        scores, latest = np.empty((len(trace.colours), size**2), np.float32), np.empty((3, size**2), np.float32)
-        spread_weights(trace.colours, trace.starts, trace.points, self.table.weights(trace.keys), latest, scores)
-        return scores
+        return spread(trace, self.table.weights(trace.keys), size**2, -np.inf)
 
 
 class HashModel(PatternModel):
@@ -152,25 +137,6 @@ def key_gradients(trace: Trace, scores: np.ndarray, played: np.ndarray) -> np.nd
     pending, shares = np.empty(3 * PADDED_POINTS, np.float32), np.empty(PADDED_POINTS, np.float32)
     gather_gradients(trace.colours, trace.starts, trace.points, scores, played, owners, pending, shares, gradients)
     return gradients[:-1]
-
-
-@kernel
-def spread_weights(
-    colours: np.ndarray,
-    starts: np.ndarray,
-    points: np.ndarray,
-    weights: np.ndarray,
-    latest: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    """From the weights of a trace's keys to the scores of its positions."""
-    latest.fill(-np.inf)
-    for move in range(len(colours)):
-        colour = colours[move]
-        for index in range(starts[move], starts[move + 1]):
-            latest[colour, points[index]] = weights[index]
-        for point in range(scores.shape[1]):
-            scores[move, point] = latest[colour, point]
 
 
 @kernel

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from iku.errors import IkuError
-from iku.features.pattern import PATTERN_ARGUMENTS
+from iku.features.pattern import PATTERN_ARGUMENTS, Pattern
 from iku.models.catalogue import SHIPPED
 from iku.players.spec import NO_FILE, PlayerSpec
 
@@ -25,7 +25,7 @@ PLAYER  = pro | pro-fast                               the shipped neural and li
         | meta N PLAYER...                             the sum of N players
         | engine "COMMAND"                             any GTP program
           each may be followed by KEY=VALUE settings:  pro temperature=0.5
-PATTERN = nxn RADIUS | diamond MIN MAX MUST-SEE LIBSCUTOFF | group RADIUS | 3x3
+PATTERN = nxn RADIUS | diamond MIN MAX MUST-SEE LIBSCUTOFF | group RADIUS | 3x3 | steps 0:1,1:2,...
 FILE    = a path | nofile"""
 
 MAX_MEMBERS, MAX_NESTING = 64, 8
@@ -168,6 +168,8 @@ def _take_pattern(rest: deque[str], usage: str) -> tuple[str | int, ...]:
         kinds = ", ".join(PATTERN_ARGUMENTS)
         raise IkuError(f"{kind!r} is no pattern{suggestion(kind, PATTERN_ARGUMENTS)}: `{usage}` takes {kinds}")
     usage = " ".join((kind, *PATTERN_ARGUMENTS[kind]))
+    if kind == "steps":
+        return tuple(str(Pattern.parse(f"steps {_take(rest, 'STEPS', usage)}")).split())
     return (kind, *(_take_number(rest, argument, usage) for argument in PATTERN_ARGUMENTS[kind]))
 
 

@@ -10,8 +10,9 @@ from itertools import groupby
 import numpy as np
 
 from iku.compiled.kernels import Record, aligned_zeros, kernel
+from iku.features.keys import spread_values
 from iku.features.windows import TRACKER, trace_moves
-from iku.models.preference import PatternModel, gather_gradients, spread_weights
+from iku.models.preference import PatternModel, gather_gradients
 from iku.models.shares import PADDED_POINTS
 from iku.models.tables import ascend_keys, look_up
 from iku.records.game import Game
@@ -91,7 +92,8 @@ def _study(
         trace_moves(window, numbers, position.tracker, sums, position.state, moves[own], starts, points, keys)
         count = starts[length]
         look_up(held, entries, keys[:count], weights)
-        spread_weights(colours[own], starts, points, weights, latest, scores)
+        latest.fill(-np.inf)
+        spread_values(colours[own], starts, points, weights, latest, scores)
         rank_rows(scores, moves[own], padded, ranks[own])
         gather_gradients(
             colours[own], starts, points, scores, played[own], owners, pending, padded, gradients[: count + 1]
