@@ -39,7 +39,7 @@ class Canvas:
         self.set(self.root, text_anchor="middle", data_margin=MARGIN, data_spacing=SPACING)
         self.add("title", text=title or f"A {grid} {grid.kind.title()} board")
         self._define_shading()
-        self.paper = self.add("rect", width=layout.width, height=layout.height, rx=6, fill=PAPER)
+        self.paper = self.add("rect", width=layout.width, height=layout.height, rx=6, fill=PAPER, data_kind="paper")
         self._draw_surface(wood)
         self.ground = self.add("g")
         """What is added to this group lies under the lines."""
@@ -128,12 +128,12 @@ class Canvas:
 
     def _draw_surface(self, wood: str) -> None:
         if self.grid.kind == "go":
-            self.add("rect", width=self.layout.width, height=self.layout.height, rx=6, fill=wood)
+            self.add("rect", width=self.layout.width, height=self.layout.height, rx=6, fill=wood, data_kind="wood")
             return
         if self.grid.kind == "hex":
             self._draw_sides()
         self.add("path", d=self.cells(), fill=wood, stroke=LINE, stroke_width=2.2, stroke_linejoin="round")
-        self.add("path", d=self.cells(), fill=wood)
+        self.add("path", d=self.cells(), fill=wood, data_kind="wood")
         if self.grid.kind == "havannah":
             reach, last = self.grid.size - 1, self.grid.width - 1
             corners = ((0, reach), (0, last), (reach, 0), (reach, last), (last, 0), (last, reach))
