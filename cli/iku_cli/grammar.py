@@ -24,6 +24,7 @@ COMMANDS = {
     "predict": "show the likeliest moves in one position, and why",
     "show": "draw one position with a player's candidate moves",
     "review": "write a page that walks through a game, and finds its costliest moves",
+    "serve": "play, analyse and review on a board in the browser",
     "play": "play one game",
     "games": "audit, filter, de-duplicate, split and convert records",
     "gtp": "be a GTP engine",

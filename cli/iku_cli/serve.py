@@ -1,0 +1,60 @@
+"""Play Go, Hex or Havannah in a browser, open records, review them, and watch the search. Ctrl-C stops the server.
+
+The page offers the built-in players. --player adds one of your own, such as a checkpoint or KataGo.
+"""
+
+import argparse
+import logging
+import threading
+import webbrowser
+from contextlib import closing
+
+from iku.errors import IkuError
+from iku_cli.options import add_option, add_options, whole_number
+
+USAGE = '[--player "PLAYER"] [options]'
+EXAMPLES = """
+    iku serve
+    iku serve --player "model mine.h5" --port 8000 --no-browser
+    iku serve --player 'engine "katago gtp -model net.bin.gz -config gtp.cfg"'
+"""
+HOST, PORT, SECONDS = "127.0.0.1", 8361, 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_option(parser, "player", help="a further player to offer, in quotes")
+    parser.add_argument(
+        "--port", type=whole_number(0, 65535), default=PORT, metavar="N", help=f"0 takes a free one (default: {PORT})"
+    )
+    parser.add_argument(
+        "--host", default=HOST, metavar="ADDRESS", help=f"0.0.0.0 lets your whole network in (default: {HOST})"
+    )
+    parser.add_argument(
+        "--seconds",
+        type=whole_number(1, 3600),
+        default=SECONDS,
+        metavar="N",
+        help=f"the longest thought about one position; a review may take four times as long (default: {SECONDS})",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    add_options(parser, "jobs", "seed", "quiet")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    own, log = arguments.player, logging.getLogger("iku")
+    if own and own.word == "curses":
+        raise IkuError("curses is a person at the terminal: choose `Another person` in the page's New game instead")
+    if not arguments.host.strip():
+        raise IkuError(f"--host needs an address, such as {HOST}")
+    from iku.web.routes import Routes
+    from iku.web.server import address_of, is_private, listen, new_server
+
+    routes = Routes(own, seconds=arguments.seconds, threads=arguments.jobs, seed=arguments.seed)
+    with listen(arguments.host, arguments.port) as listener, closing(routes):
+        print(address := address_of(listener), flush=True)
+        if not is_private(listener):
+            log.warning("there is no password: whoever can reach this machine can keep its cores busy")
+        log.info("the board is at that address; Ctrl-C stops it")
+        if not arguments.no_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        new_server(routes, arguments.host).run([listener])

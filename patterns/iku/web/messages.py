@@ -1,0 +1,153 @@
+"""The JSON that the page and the server exchange: checked fields, and games in both directions."""
+
+import io
+import json
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from iku.errors import IkuError
+from iku.records.assembly import INFO_NAMES
+from iku.records.formats import find_records
+from iku.records.game import Game
+from iku.records.sources import ARCHIVE_SUFFIXES, COMPRESSORS, Member
+from iku.rules.board import Board
+from iku.rules.grids import KINDS
+from iku.rules.moves import MAX_MOVES, MAX_SIZE, SWAP_SIDES, Colour
+
+MAX_BYTES = 4_000_000
+"""Of a request, and so of an uploaded file."""
+MAX_GAMES = 200
+"""Of a collection, only so many are read."""
+MAX_TEXT = 2_000
+MAX_KOMI = 10_000
+MAX_POINT = MAX_SIZE**2 - 1
+
+T = TypeVar("T")
+
+
+class Message:
+    """A JSON object from a request. Each reader raises IkuError unless its field is what it asks for."""
+
+    def __init__(self, fields: object) -> None:
+        if not isinstance(fields, dict):
+            raise IkuError("the request is not a JSON object")
+        self._fields = fields
+
+    @classmethod
+    def parse(cls, body: bytes) -> "Message":
+        try:
+            return cls(json.loads(body))
+        except (ValueError, RecursionError):
+            raise IkuError("the request is not a JSON object") from None
+
+    def __contains__(self, name: str) -> bool:
+        return self._fields.get(name) is not None
+
+    def part(self, name: str) -> "Message":
+        return Message(self._field(name, dict, "an object"))
+
+    def flag(self, name: str) -> bool:
+        return name in self and self._field(name, bool, "true or false")
+
+    def text(self, name: str) -> str:
+        # JSON can hold half of a character, which nothing can encode.
+        return self._field(name, str, "text")[:MAX_TEXT].encode(errors="replace").decode()
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        if (word := self.text(name)) not in choices:
+            raise IkuError(f"{name} must be one of {', '.join(choices)}")
+        return word
+
+    def whole(self, name: str, least: int, most: int) -> int:
+        if not _is_whole(value := self._fields.get(name), least, most):
+            raise IkuError(f"{name} must be a whole number from {least} to {most}")
+        return int(value or 0)
+
+    def number(self, name: str, least: float, most: float) -> float:
+        value: Any = self._fields.get(name)
+        if type(value) not in (int, float) or not least <= value <= most:
+            raise IkuError(f"{name} must be a number from {least:g} to {most:g}")
+        return float(value)
+
+    def points(self, name: str, most: int) -> list[int]:
+        values = self._field(name, list, "a list")
+        if not all(_is_whole(value, 0, most) for value in values):
+            raise IkuError(f"{name} must hold points from 0 to {most}")
+        return values
+
+    def rows(self, name: str) -> np.ndarray:
+        rows = self._field(name, list, "a list")
+        if len(rows) > MAX_MOVES:
+            raise IkuError(f"a game holds at most {MAX_MOVES:,} moves")
+        for row in rows:
+            if not (type(row) is list and len(row) == 2 and all(_is_whole(n, SWAP_SIDES, MAX_POINT) for n in row)):
+                raise IkuError(f"{name} must hold pairs of a colour and a point")
+        return np.array(rows, np.int16)
+
+    def game(self) -> Game:
+        """The field `game`, as `game_json` writes it."""
+        fields = self.part("game")
+        info = fields.part("info")
+        return Game(
+            kind=fields.choice("kind", KINDS),
+            size=fields.whole("size", 1, MAX_SIZE),
+            komi=fields.number("komi", -MAX_KOMI, MAX_KOMI) if "komi" in fields else None,
+            handicap=fields.whole("handicap", 0, 999),
+            first=Colour(fields.whole("first", 1, 2)) if "first" in fields else None,
+            setup_rows=fields.rows("setup"),
+            move_rows=fields.rows("moves"),
+            info={name: info.text(name) for name in INFO_NAMES if name in info},
+        )
+
+    def board(self, moves: int | None = None) -> Board:
+        """The game's position after so many moves; by default after all."""
+        board = self.game().board(moves)
+        board.swap |= board.kind != "go" and self.part("game").flag("swap")
+        return board
+
+    def _field(self, name: str, kind: type[T], described: str) -> T:
+        if type(value := self._fields.get(name)) is not kind:
+            raise IkuError(f"{name} must be {described}")
+        return value
+
+
+def game_json(game: Game, *, swap: bool = False) -> dict[str, Any]:
+    return {
+        "kind": game.kind,
+        "size": game.size,
+        "komi": game.komi,
+        "handicap": game.handicap,
+        "first": game.first,
+        "swap": swap,
+        "setup": game.setup_rows.tolist(),
+        "moves": game.move_rows.tolist(),
+        "info": {name: text[:MAX_TEXT] for name, text in game.info.items()},
+    }
+
+
+def read_upload(name: str, content: bytes) -> tuple[list[Game], list[str]]:
+    """The games of an uploaded file, and remarks on those left out. The name only tells the dialect."""
+    suffix = os.path.splitext(name.lower())[1]
+    if suffix in (*COMPRESSORS, *ARCHIVE_SUFFIXES):
+        raise IkuError(f"{name} is an archive: unpack it, and open one of its records")
+    records = list(islice(find_records(Member(name, suffix, io.BytesIO(content)), named=True), MAX_GAMES + 1))
+    games, faults = [], []
+    for record in records[:MAX_GAMES]:
+        try:
+            game = record.parse(record.source)
+            games.append(replace(game, first=game.board(0).to_move) if len(game.move_rows) else game)
+        except IkuError as fault:
+            faults.append(f"{record.source}: {fault}")
+    if not games:
+        raise IkuError(faults[0])
+    remarks = [f"{len(faults)} left out as unusable, such as {faults[0]}"] if faults else []
+    return games, remarks + [f"only the first {MAX_GAMES} games are listed"] * (len(records) > MAX_GAMES)
+
+
+def _is_whole(value: object, least: int, most: int) -> bool:
+    return type(value) is int and least <= value <= most

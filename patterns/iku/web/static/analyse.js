@@ -1,0 +1,176 @@
+// The Analyse tab: the live search in a chosen style, its candidates and their lines, and walking down its tree.
+
+import { Task } from "./api.js";
+import { lineStones, pointer } from "./board.js";
+import { $, html, offerOptions, percent, plural, redraw, setText, signed, stone } from "./dom.js";
+import * as store from "./store.js";
+import { currentView, hooks, known, nameOf, prefer, settings, state } from "./store.js";
+
+const searching = new Task("analysis");
+/** A line appears once the pointer has rested on a candidate for so many milliseconds. */
+const REST = 350;
+const COLUMNS = [
+  ["win_rate", "Win", percent],
+  ["lead", "Lead", signed],
+  ["visits", "Visits", (visits) => visits.toLocaleString("en")],
+  ["probability", "Chance", percent],
+];
+/** The latest answer for the position on the board, and the latest for any. */
+let frame = null;
+let lastFrame = null;
+let [seen, resumptions, paused, previewed, restTimer] = [0, 0, false, null, 0];
+
+const analysts = () => known.offer.players.filter((p) => p.roles.includes("analyses") && p.kinds.includes(state.game.kind));
+const analyst = () => (analysts().find(({ id }) => id === settings.analysts[state.game.kind]) ?? analysts()[0]).id;
+const rowOf = (point) => frame?.rows.find((row) => row.point === point);
+
+/** Where the search stays rooted after a click on a point, or null if the point is no candidate. */
+export function rootAfter(point) {
+  const isCandidate = rowOf(point) || $(`#picture [data-kind=candidate][data-point="${point}"]`);
+  return state.tab === "analyse" && frame && isCandidate ? state.cursor - frame.depth : null;
+}
+
+function hear(answer) {
+  seen = answer.step;
+  if (answer.svg) frame = lastFrame = answer;
+}
+
+export function reconcile() {
+  const view = currentView();
+  const runs = state.tab === "analyse" && view && !(view.over && state.game.kind !== "go");
+  const [game, root] = [store.shown(), state.root];
+  const key = runs ? JSON.stringify([known.viewKey, root, analyst(), resumptions]) : null;
+  if (key !== searching.key) seen = 0;
+  if (!runs || frame?.position !== known.viewKey) [frame, previewed] = [null, null];
+  const fields = () => ({ game, root, player: analyst(), style: settings.style, palette: settings.palette, pause: paused, seen });
+  const position = known.viewKey;
+  searching.want(key, fields, (answer) => hear({ ...answer, position }));
+}
+
+export function restyle(changes) {
+  prefer(changes);
+  seen = 0;
+  searching.again();
+}
+
+export function togglePause() {
+  paused = !paused && searching.age > 0;
+  if (!paused) resumptions += 1;
+  hooks.update();
+}
+
+function preview(point) {
+  clearTimeout(restTimer);
+  if (previewed === point) return;
+  previewed = point;
+  hooks.render();
+}
+
+export function scene(view) {
+  const style = (frame ?? lastFrame)?.style ?? settings.style;
+  const line = rowOf(previewed)?.line;
+  if (line) return { style, marks: [[line, view.to_move], () => lineStones(line, view.to_move)] };
+  return { style, picture: frame?.svg, ghost: !view.winner && view.to_move };
+}
+
+function renderBalance(view) {
+  const best = frame?.rows[0];
+  if (frame) $("#balance").hidden = best?.win_rate === undefined;
+  $("#balance").classList.toggle("stale", !frame);
+  if (best?.win_rate === undefined) return;
+  const black = view.to_move === 1 ? best.win_rate : 1 - best.win_rate;
+  const lead = (colour) => ((colour === view.to_move ? best.lead : -best.lead) > 0 ? `  ${signed(Math.abs(best.lead))}` : "");
+  $("#balance").children[0].textContent = `Black ${percent(black, 0)}${lead(1)}`;
+  $("#balance").children[1].textContent = `White ${percent(1 - black, 0)}${lead(2)}`;
+  $("#balance").style.setProperty("--black", percent(black));
+}
+
+function renderStyles() {
+  const { style, styles } = frame ?? lastFrame ?? { style: settings.style };
+  redraw($("#styles"), null, () =>
+    Object.keys(known.offer.styles).map((name) => html("button", { onclick: () => restyle({ style: name }) }, name)),
+  );
+  for (const button of $("#styles").children) {
+    const name = button.textContent;
+    button.disabled = Boolean(styles && !styles.includes(name));
+    button.title = button.disabled ? "This player, or this game, has nothing to show in this style" : known.offer.styles[name];
+    button.setAttribute("aria-pressed", name === style);
+  }
+}
+
+function renderWalk() {
+  const depth = frame?.depth ?? state.cursor - state.root;
+  const [root, moves] = [state.cursor - depth, store.line()];
+  const crumb = (number, ...content) => html("button", { onclick: () => store.goTo(number, root) }, ...content);
+  const path = moves.slice(root, state.cursor);
+  redraw($("#crumbs"), [root, path], () =>
+    depth ? [crumb(root, "Top"), ...path.map(([colour, point], i) => crumb(root + i + 1, stone(colour), nameOf(point)))] : [],
+  );
+  $("#search-here").hidden = !depth;
+  const waiting = searching.age > 3 ? "Loading. A player's first use compiles it, which can take a minute." : "Starting…";
+  const effort = frame ? (frame.playouts ? plural(frame.playouts, "playout") : "") : searching.age ? waiting : "";
+  setText($("#effort"), searching.key ? effort : "The game is over.");
+}
+
+/** Rows are kept and only their cells change, so that one can be clicked while the search runs. */
+function renderCandidates(play) {
+  const [body, rows] = [$("#candidates tbody"), frame?.rows ?? []];
+  const columns = COLUMNS.filter(([name]) => rows[0]?.[name] !== undefined);
+  const why = rows.some((row) => row.reasons.length);
+  const titles = rows.length ? ["", "Move", ...columns.map(([, title]) => title), why ? "Why" : "Line"] : [];
+  redraw($("#candidates thead tr"), titles, () => titles.map((title) => html("th", {}, title)));
+  while (body.children.length > rows.length) body.lastChild.remove();
+  rows.forEach((row, rank) => {
+    const line = body.children[rank] ?? body.appendChild(newRow(play));
+    const remark = why ? row.reasons.join("; ") : row.line.slice(1).map(nameOf).join(" ");
+    const cells = [String(rank + 1), nameOf(row.point), ...columns.map(([name, , form]) => form(row[name])), remark];
+    redraw(line, cells.length, () => cells.map(() => html("td")));
+    cells.forEach((text, index) => setText(line.children[index], text));
+    [line.point, line.title] = [row.point, remark];
+  });
+}
+
+function newRow(play) {
+  const row = html("tr", { tabindex: 0 });
+  // The ranking may change between press and release.
+  row.onpointerdown = () => (row.pressed = row.point);
+  row.onclick = () => play(row.pressed ?? row.point);
+  row.onkeydown = (event) => event.key === "Enter" && play(row.point);
+  row.onpointermove = (event) => event.pointerType !== "touch" && (event.movementX || event.movementY) && preview(row.point);
+  row.onpointerleave = () => preview(null);
+  return row;
+}
+
+function renderEarlier() {
+  const history = frame?.style === "kbest" ? frame.history : [];
+  $("#earlier").hidden = !history.length;
+  const cells = ({ playouts, moves }) => [plural(playouts, "playout"), ...moves].map((text) => html("td", {}, text));
+  redraw($("#earlier tbody"), history, () => history.map((step) => html("tr", {}, ...cells(step))));
+}
+
+let playMove;
+export function render(view) {
+  offerOptions($("#analyst"), analysts().map(({ id, label }) => [id, label]), analyst());
+  setText($("#pause"), searching.age && !paused ? "Pause" : "Resume");
+  $("#pause").disabled = !searching.key || Boolean(frame && !frame.playouts);
+  $("#palette").checked = settings.palette !== "classic";
+  $("#legend").hidden = !lastFrame;
+  renderBalance(view);
+  renderStyles();
+  renderWalk();
+  renderCandidates(playMove);
+  renderEarlier();
+}
+
+export function connect(play) {
+  playMove = play;
+  $("#analyst").onchange = ({ target }) => prefer({ analysts: { ...settings.analysts, [state.game.kind]: target.value } });
+  $("#palette").onchange = ({ target }) => restyle({ palette: target.checked ? "colour-blind" : "classic" });
+  $("#pause").onclick = togglePause;
+  $("#search-here").onclick = () => store.change({ root: state.cursor });
+  pointer.onmove = () => {
+    preview(null);
+    const point = pointer.point;
+    if (state.tab === "analyse" && rowOf(point)?.line.length > 1) restTimer = setTimeout(() => preview(point), REST);
+  };
+}
