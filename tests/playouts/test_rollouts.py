@@ -161,10 +161,11 @@ def test_a_rollout_ends_with_the_area_that_the_rules_count(size):
     assert first[: size**2][stones > 0].all()
 
 
-def test_seeded_playouts_reach_exact_totals():
-    record = policy_record(zero_policy())
+@pytest.mark.parametrize(("policy", "totals"), [(zero_policy, (110480, 1040)), (manual_policy, (105732, 1400))])
+def test_seeded_playouts_reach_exact_totals(policy, totals):
+    record = policy_record(policy())
     sums = Sampler(record, 1).sample(new_state(Board(9), record), np.arange(1000) % 81, komi=7.5, seed=1)
-    assert (sums.moves, sums.begun[1].sum()) == (110779, 348)
+    assert (sums.moves, sums.begun[1].sum()) == totals
 
 
 def test_careful_playouts_leave_a_seki_alone():

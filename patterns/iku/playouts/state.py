@@ -217,7 +217,7 @@ def _recode_window(state: Record, policy: Record, cell: int, digit: int, flags: 
 
 
 @inline
-def _merge(state: Record, kept: int, absorbed: int) -> int:
+def merge_chains(state: Record, kept: int, absorbed: int) -> int:
     """Join two distinct chains, given by their heads, and return the new head."""
     if state.stone_count[kept] < state.stone_count[absorbed]:
         kept, absorbed = absorbed, kept
@@ -269,7 +269,7 @@ def _place(state: Record, policy: Record, cell: int, colour: int, pending: int) 
         other = int64(state.head[beside(state, cell, trailing_zeros(friends))])
         friends &= friends - 1
         if other != head:
-            head = _merge(state, other, head)
+            head = merge_chains(state, other, head)
     while pressed:
         neighbour = beside(state, cell, trailing_zeros(pressed))
         pressed &= pressed - 1

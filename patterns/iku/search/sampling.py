@@ -12,6 +12,7 @@ from iku.compiled.layout import record_type
 from iku.compiled.random import mix
 from iku.playouts.rollouts import ROOM, note_first, roll_out, score
 from iku.playouts.state import cell_of, copy_state, play_cell
+from iku.playouts.uniform import is_uniform, roll_out_uniformly
 
 GAMES, LEADS, HALF_WINS, SQUARES = range(4)
 _SCRATCH = record_type(
@@ -47,7 +48,7 @@ class Sums(NamedTuple):
 
 class Sampler:
     def __init__(self, policy: Record, threads: int) -> None:
-        self.policy, self.threads = policy, threads
+        self.policy, self.threads, self._is_uniform = policy, threads, is_uniform(policy)
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), "iku playouts")
 
     def sample(self, root: Record, firsts: np.ndarray, *, komi: float, seed: int) -> Sums:
@@ -58,7 +59,7 @@ class Sampler:
         def work(share: int) -> Sums:
             scratch, points, start = new_record(_SCRATCH), int(root["side"]) ** 2, ends[share]
             own = np.ascontiguousarray(firsts[start : ends[share + 1]], np.int64)
-            _sample(root, copy_record(root), self.policy, own, float(komi), seed + start, scratch)
+            _sample(root, copy_record(root), self.policy, self._is_uniform, own, float(komi), seed + start, scratch)
             begun, as_first, owned = (scratch[name][..., :points].astype(np.int64) for name in Sums._fields[:3])
             return Sums(begun, as_first, owned, int(scratch["moves"]))
 
@@ -85,7 +86,14 @@ def _credit(scratch: Record, points: int, mover: int, lead: int, half_wins: int)
 
 @kernel
 def _sample(
-    root: Record, state: Record, policy: Record, firsts: np.ndarray, komi: float, seed: int, scratch: Record
+    root: Record,
+    state: Record,
+    policy: Record,
+    uniform: bool,
+    firsts: np.ndarray,
+    komi: float,
+    seed: int,
+    scratch: Record,
 ) -> None:
     sign = 3 - 2 * root.mover
     for index in range(len(firsts)):
@@ -94,7 +102,10 @@ def _sample(
         copy_state(state, root)
         note_first(state, cell_of(state, point), scratch.first)
         play_cell(state, policy, cell_of(state, point))
-        roll_out(state, policy, scratch.random, scratch.first)
+        if uniform:
+            roll_out_uniformly(state, scratch.random, scratch.first)
+        else:
+            roll_out(state, policy, scratch.random, scratch.first)
         lead = sign * score(state, scratch.owners)
         half_wins = int64(lead > sign * komi) + int64(lead >= sign * komi)
         scratch.begun[GAMES, point] += 1
