@@ -51,7 +51,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--playouts", type=whole_number(2, 10**6), metavar="N", help=_with_defaults("playouts", "playouts a position"))
     add("--c", type=_between(0, 100), metavar="X", help=_with_defaults("c", "log urgency for each point of score"))
     add("--rate", type=_between(0, 2), metavar="X", help=_with_defaults("rate", "the first step in log urgency"))
-    add("--shrinkage", type=_between(0, 1), metavar="X", help=_with_defaults("shrinkage", "the pull to the start"))
+    add(
+        "--shrinkage", type=_between(0, 1), metavar="X", help=_with_defaults("shrinkage", "the pull to equal urgencies")
+    )
     add("--records", nargs="+", metavar="GAMES", help="balance against these counted games, not against its own")
     add("--force", action="store_true", help="start again, replacing FILE and its table")
     add("--count", type=whole_number(1, 60), metavar="N", help=f"show so many patterns of each kind (default: {COUNT})")

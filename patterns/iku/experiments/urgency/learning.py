@@ -61,6 +61,7 @@ class Learning:
     ) -> None:
         """Settings that are not given, and the seed, are those of the run being resumed, or else the defaults."""
         self.file, self.table_file = file, file.with_suffix(".dat")
+        self._studied = {game.fingerprint for game in records}
         with ExitStack() as stack:
             stack.enter_context(locked(file))
             remove_leftovers(file)
@@ -150,7 +151,7 @@ class Learning:
 
     def _save(self) -> None:
         player = PlayoutPlayer(self.method.policy, self.method.memory | {_LOG: np.array(self.rows)})
-        write_checkpoint(self.file, Checkpoint(player, [self.settings]), compress=True)
+        write_checkpoint(self.file, Checkpoint(player, [self.settings], self._studied), compress=True)
         self._table.append(self.rows[-1:])
 
 
