@@ -101,6 +101,7 @@ def test_a_game_is_cut_at_a_bad_move(read, record, cause):
         ("(;GM[Havannah]SZ[11];W[a1])", "3 to 10, as Havannah needs"),
         ("(;GM[1];B[aa]C[no end;W[bb];B[cc])", "swallows"),
         pytest.param("(;GM[1]" + ";B[]" * 10_001 + ")", "10,000 moves", id="long"),
+        pytest.param("(;GM[1]" + ";N[]" * 250_000 + ")", "500,000 nodes", id="many nodes"),
     ],
 )
 def test_a_bad_game_is_skipped_and_its_neighbours_kept(read, record, cause):

@@ -13,7 +13,7 @@ from iku.records.text import MAX_RECORD_CHARACTERS, TOO_LONG, split_before
 
 Node = dict[str, list[bytes]]
 
-MAX_NESTING = 20_000
+MAX_NESTING, MAX_ITEMS = 20_000, 500_000
 _TOO_DEEP = f"variations are nested more than {MAX_NESTING:,} deep"
 RUN = "PLAINMOVES"
 """The property that stands for a run of plain move nodes, packed three letters a move: `BpdWdd`."""
@@ -58,6 +58,8 @@ def main_lines(texts: Iterable[str]) -> Iterator[str | IkuError]:
 def parse_nodes(main_line: str) -> list[Node]:
     """The nodes of a main line, with values still escaped, in UTF-8."""
     source = _PLAIN_RUN.sub(_pack, f"(;{main_line.lstrip().removeprefix(';')})".encode())
+    if len(source) > MAX_ITEMS and source.count(b";") + source.count(b"[") > MAX_ITEMS:
+        raise IkuError(f"the main line has more than {MAX_ITEMS:,} nodes and values")
     try:
         nodes = _parse(source)
     except ValueError:
