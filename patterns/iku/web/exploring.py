@@ -16,7 +16,7 @@ from iku.views.candidates.rankings import MOST_EARLIER, K
 from iku.web.desks import Job
 
 INTERVAL_SECONDS = 0.25
-ROWS, LINE_MOVES = 12, 12
+ROWS, LINE_MOVES = 10, 12
 
 
 @dataclass(frozen=True)

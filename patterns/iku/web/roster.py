@@ -42,7 +42,8 @@ class Roster:
         if own:
             self.entries[OWN] = _try_out(own, threads)
         for level in LEVELS:
-            self.entries[f"level {level}"] = Entry(parse_player(f"level {level}"), f"Level {level}", (PLAYS,))
+            remark = {min(LEVELS): ": the gentlest", max(LEVELS): ": the strongest"}.get(level, "")
+            self.entries[f"level {level}"] = Entry(parse_player(f"level {level}"), f"Level {level}{remark}", (PLAYS,))
         for word, summary, roles in (
             ("mcts", "tree search", (PLAYS, ANALYSES, REVIEWS)),
             ("pro", "professional instinct", (PLAYS, ANALYSES, REVIEWS)),

@@ -68,6 +68,8 @@ class Routes:
     def grid(self, message: Message) -> Json:
         """Where the pictures put each point, and what every move is called."""
         layout = layout_of(grid := grid_of(message.choice("kind", KINDS), message.whole("size", 1, MAX_SIZE)))
+        # The compiler does one thing at a time, and a person's first click should not wait behind an opponent's kernels.
+        _play(Board(grid.size, kind=grid.kind), grid.points[0])
         return {
             "width": layout.width,
             "height": layout.height,
@@ -100,10 +102,7 @@ class Routes:
         """After the game's moves, and after the person's move `play` if there is one."""
         board = message.board()
         if "play" in message:
-            point, before = board.point(message.whole("play", SWAP_SIDES, MAX_POINT)), board.copy()
-            board.play(board.to_move, point)
-            if point >= 0 and before.repeats(before.to_move, point):
-                raise IkuError(f"{board.name(point)} would repeat an earlier position")
+            _play(board, board.point(message.whole("play", SWAP_SIDES, MAX_POINT)))
         return _view(board)
 
     def count(self, message: Message) -> Json:
@@ -232,6 +231,13 @@ class Routes:
     def _time(self, message: Message, budgets: int = 1) -> float:
         most = budgets * self._seconds
         return min(message.number("seconds", 0.01, 1e9), most) if "seconds" in message else most
+
+
+def _play(board: Board, point: int) -> None:
+    before = board.copy()
+    board.play(board.to_move, point)
+    if point >= 0 and before.repeats(before.to_move, point):
+        raise IkuError(f"{board.name(point)} would repeat an earlier position")
 
 
 def _ticket(message: Message) -> int:

@@ -1,7 +1,7 @@
 // The Analyse tab: the live search in a chosen style, its candidates and their lines, and walking down its tree.
 
 import { Task } from "./api.js";
-import { lineStones, pointer } from "./board.js";
+import { at, disc, lineStones, pointer } from "./board.js";
 import { $, html, offerOptions, percent, plural, redraw, setText, signed, stone } from "./dom.js";
 import * as store from "./store.js";
 import { currentView, hooks, known, nameOf, prefer, settings, state } from "./store.js";
@@ -9,6 +9,8 @@ import { currentView, hooks, known, nameOf, prefer, settings, state } from "./st
 const searching = new Task("analysis");
 /** A line appears once the pointer has rested on a candidate for so many milliseconds. */
 const REST = 350;
+/** The figures of a move with less than this share of the best one's visits are mostly noise. */
+const RARE = 0.05;
 const COLUMNS = [
   ["win_rate", "Win", percent],
   ["lead", "Lead", signed],
@@ -70,7 +72,9 @@ export function scene(view) {
   const style = (frame ?? lastFrame)?.style ?? settings.style;
   const line = rowOf(previewed)?.line;
   if (line) return { style, marks: [[line, view.to_move], () => lineStones(line, view.to_move)] };
-  return { style, picture: frame?.svg, ghost: !view.winner && view.to_move };
+  const [, next = -1] = store.line()[state.cursor] ?? [];
+  const marks = [next, () => (next < 0 ? [] : [at(next, {}, disc(1.1, "next"))])];
+  return { style, picture: frame?.svg, marks, ghost: !view.winner && view.to_move };
 }
 
 function renderBalance(view) {
@@ -126,6 +130,7 @@ function renderCandidates(play) {
     const cells = [String(rank + 1), nameOf(row.point), ...columns.map(([name, , form]) => form(row[name])), remark];
     redraw(line, cells.length, () => cells.map(() => html("td")));
     cells.forEach((text, index) => setText(line.children[index], text));
+    line.classList.toggle("rare", row.visits < RARE * rows[0].visits);
     [line.point, line.title] = [row.point, remark];
   });
 }

@@ -1,21 +1,29 @@
 // Talking to the server, whose side is routes.py.
 
+import { $ } from "./dom.js";
+
+/** Only the compiler holds an answer up for so many milliseconds. */
+const PATIENCE = 2500;
+const overdue = new Set();
 const tab = Math.random().toString(36).slice(2);
 let tickets = 0;
 
-/** What the server refused, or that it could not be reached. The message is for the person. */
-export class Refusal extends Error {}
-
+/** Fails with a message for the person: what the server refused, or that it could not be reached. */
 export async function post(path, body, options = {}) {
   let answer;
+  const timer = setTimeout(() => ($("#slow").hidden = !overdue.add(timer).size), PATIENCE);
   try {
     const response = await fetch(`api/${path}`, { method: "POST", body, ...options });
     const isJson = response.headers.get("content-type") === "application/json";
     answer = isJson ? await response.json() : { error: await response.text() };
   } catch {
-    throw new Refusal("iku does not answer. Is `iku serve` still running? Your game is kept.");
+    throw new Error("iku does not answer. Is `iku serve` still running? Your game is kept.");
+  } finally {
+    clearTimeout(timer);
+    overdue.delete(timer);
+    $("#slow").hidden = !overdue.size;
   }
-  if (answer.error) throw new Refusal(answer.error);
+  if (answer.error) throw new Error(answer.error);
   return answer;
 }
 

@@ -186,8 +186,8 @@ function connect() {
   };
   $("#board").addEventListener("wheel", onWheel, { passive: false });
   document.onkeydown = onKey;
-  // A button that the mouse has pressed gives the keys back to the board.
-  document.onclick = (event) => event.detail && !$("dialog[open]") && event.target.closest("button")?.blur();
+  // A button that the mouse has pressed gives the keys back to the board, also once a dialog that it opens has closed.
+  document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur(), { capture: true });
 }
 
 async function start() {

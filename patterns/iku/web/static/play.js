@@ -17,6 +17,8 @@ const isAtBoard = () => state.tab === "play" && atEnd();
 const isCounted = () => isAtBoard() && state.game.kind === "go" && Boolean(currentView()?.over);
 const isPersonsTurn = (view) => Boolean(isAtBoard() && isLive() && view && !view.over && !isOpponents(view.to_move));
 const withResult = (game, RE) => ({ ...game, info: { ...game.info, RE } });
+const fixture = () => `${state.opponent?.id} ${state.game.kind} ${state.game.size}`;
+const isPrepared = () => prepared === fixture();
 export const isStuck = () => Boolean(replying.fault || preparing.fault);
 export const thinker = () => (replying.age ? state.opponent.colour : null);
 
@@ -57,6 +59,7 @@ export function click(point, tryMove) {
 }
 
 function hearReply({ done, resigns, view }) {
+  if (done) prepared = fixture();
   if (done && resigns) resign(state.opponent.colour);
   else if (done) addMove(view);
 }
@@ -68,14 +71,12 @@ function hearCount(answer) {
 }
 
 export function reconcile() {
-  const [view, { game, opponent }] = [currentView(), state];
+  const [view, { opponent }] = [currentView(), state];
   const wantsReply = isAtBoard() && isLive() && view && !view.over && isOpponents(view.to_move);
   const request = () => ({ game: state.game, player: opponent.id, seconds: opponent.seconds });
   replying.want(wantsReply ? state.id + known.viewKey : null, request, hearReply);
-  // Once the opponent has been asked for a move, it needs no other preparation.
   const isIdle = state.tab === "play" && isLive() && opponent && !wantsReply;
-  const wanted = isIdle ? `${opponent.id} ${game.kind} ${game.size}` : null;
-  if (view && wanted !== prepared) preparing.want(wanted, request, ({ done }) => done && (prepared = wanted));
+  if (view) preparing.want(isIdle && !isPrepared() ? fixture() : null, request, ({ done }) => done && (prepared = fixture()));
   const key = isCounted() ? state.id + known.viewKey : null;
   if (key !== counting.key) [count, toggled] = [null, null];
   counting.want(key, () => ({ game: state.game, dead: state.dead ?? (count && count.dead), toggle: toggled }), hearCount);
@@ -107,8 +108,8 @@ function status(view) {
   if (!(atEnd() && isLive())) {
     return [`${COLOURS[view.to_move]} to play`, view.last ? lastMoveText(view) : "Step through the game with the arrow keys."];
   }
-  const compiling = preparing.age > 2 ? " The opponent is loading; its first use compiles it, which can take a minute." : "";
-  if (isOpponents(view.to_move)) return [`${COLOURS[view.to_move]} is thinking…`, lastMoveText(view)];
+  const compiling = !isPrepared() && Math.max(preparing.age, replying.age - (state.opponent?.seconds ?? 0)) > 3 ? " The opponent is loading; its first use compiles it, which can take a minute." : "";
+  if (isOpponents(view.to_move)) return [`${COLOURS[view.to_move]} is thinking…`, lastMoveText(view) + compiling];
   const offer = view.last?.[1] === PASS ? " Pass too to count the game." : view.can_swap ? " You may swap." : "";
   return [state.opponent ? "Your move" : `${COLOURS[view.to_move]} to play`, lastMoveText(view) + offer + compiling];
 }

@@ -8,7 +8,7 @@ import { hooks, keyOf, known, nameOf, prefer, settings, state } from "./store.js
 
 const reviewing = new Task("review");
 const INSTANT = "pro";
-const LINE_MOVES = 10;
+const USUAL_SECONDS = 120;
 const [WIDTH, HEIGHT] = [360, 140];
 /** The latest review, as the server sent it, with the `subject` that it is of. */
 let result = store.read("sessionStorage", "review");
@@ -69,7 +69,7 @@ function marksOf(move, view) {
   const better = mistake?.line[0];
   const likely = move.likely.filter(({ point }) => isFree(point) && point !== better);
   return [
-    ...likely.map(({ point, probability }) => at(point, {}, disc(0.86, "likely"), label(Math.round(100 * probability)))),
+    ...likely.map(({ point, probability }) => at(point, {}, disc(0.92, "likely"), label(percent(probability, 0)))),
     ...(isFree(better) ? [at(better, {}, disc(0.95, "better"), label("✓"))] : []),
     ...(mistake && move.point >= 0 ? [at(move.point, {}, disc(1.06, "costly"))] : []),
   ];
@@ -88,7 +88,7 @@ function graphOf({ moves, mistakes, judge, predictor }) {
   const shapes = [];
   const judged = moves.filter((move) => move.win_rate !== null);
   if (judged.length) {
-    const y = (move) => (floor * (1 - move.win_rate)).toFixed(1);
+    const y = (move) => (4 + (floor - 8) * (1 - move.win_rate)).toFixed(1);
     const trace = `M0 ${y(judged[0])}${judged.map((move) => `L${x(move.number)} ${y(move)}`).join("")}`;
     const flagged = judged.filter((move) => mistakes.some(({ number }) => number === move.number));
     shapes.push(
@@ -96,20 +96,19 @@ function graphOf({ moves, mistakes, judge, predictor }) {
       svg("path", { class: "black", d: `${trace}V${floor}H0Z` }),
       svg("path", { class: "even", d: `M0 ${floor / 2}H${WIDTH}` }),
       ...flagged.map((move) => svg("circle", { class: "mistake", cx: x(move.number), cy: y(move), r: 3 })),
-      svg("text", { x: 6, y: floor - 5 }, "Black's win rate"),
     );
   }
   if (predictor) {
-    const scale = (HEIGHT - floor - (judge ? 4 : 18)) / Math.max(10, ...moves.map((move) => move.surprise));
+    const scale = (HEIGHT - floor - 4) / Math.max(10, ...moves.map((move) => move.surprise));
     const width = Math.min((0.8 * WIDTH) / moves.length, 6);
     const bar = ({ number, surprise }) => `M${x(number) - width / 2} ${HEIGHT}v${-scale * surprise}h${width}V${HEIGHT}Z`;
-    shapes.push(svg("path", { class: "bars", d: moves.map(bar).join("") }), svg("text", { x: 6, y: floor + 12 }, "Surprise"));
+    shapes.push(svg("path", { class: "bars", d: moves.map(bar).join("") }));
   }
   return [...shapes, svg("path", { class: "cursor", d: `M0 0V${HEIGHT}` })];
 }
 
 function showLine(move, points) {
-  const moves = points.slice(0, LINE_MOVES).map((point, index) => [index % 2 ? 3 - colourOf(move) : colourOf(move), point]);
+  const moves = points.map((point, index) => [index % 2 ? 3 - colourOf(move) : colourOf(move), point]);
   const cursor = move.number - 1 + moves.length;
   store.change({ branch: { from: move.number - 1, moves }, cursor, root: cursor });
 }
@@ -120,14 +119,14 @@ function judgement(move, judge) {
   if (!line.length) return [];
   const best = html("b", {}, nameOf(line[0]));
   const words = mistake
-    ? [html("span", { class: "loss" }, `This cost about ${cost(mistake)}.`), " Better: ", best]
+    ? [html("span", { class: "loss" }, `Cost ${cost(mistake)}.`), " Better: ", best]
     : line[0] === move.point
       ? [`${judge} would play this too.`]
       : [`At a glance, ${judge} would play `, best];
   const button = state.branch
-    ? html("button", { onclick: () => store.goToGame(move.number) }, "Hide the line")
-    : html("button", { onclick: () => showLine(move, line) }, "Show the line");
-  return [html("p", {}, ...words, button)];
+    ? html("button", { onclick: () => store.goToGame(move.number) }, "Hide line")
+    : html("button", { onclick: () => showLine(move, line) }, "Show line");
+  return [html("p", { class: "judgement" }, html("span", {}, ...words), button)];
 }
 
 function verdictOf(move, { judge, predictor }) {
@@ -167,8 +166,10 @@ function renderLists(review) {
 
 function renderForm(review) {
   const [{ id, timed }, hasMoves, runs] = [reviewer(), state.game.moves.length > 0, Boolean(order && !reviewing.fault)];
+  const most = known.offer.review_seconds;
+  const times = durations([30, 60, USUAL_SECONDS], most).map(([seconds, text]) => [seconds, text.replace(/ second.*/, " s").replace(/ minute.*/, " min")]);
   offerOptions($("#judge"), reviewers().map((player) => [player.id, player.label]), id);
-  offerOptions($("#review-seconds"), durations([10, 30, 60], known.offer.review_seconds), settings.reviewSeconds ?? 60);
+  offerOptions($("#review-seconds"), times, settings.reviewSeconds ?? Math.min(USUAL_SECONDS, most));
   $("#review-seconds").hidden = !timed;
   $("#review-form").hidden = runs;
   $("#start-review").disabled = !hasMoves;
@@ -189,6 +190,8 @@ export function render() {
   $("#findings").hidden = $("#review-files").hidden = !review;
   if (!review) return;
   if ($("#graph").review !== review) $("#graph").replaceChildren(...graphOf(($("#graph").review = review)));
+  const keys = [review.judge && "Black's win rate, from below", review.predictor && "Bars: surprise"];
+  redraw($("#graph-key"), keys, () => keys.filter(Boolean).map((text) => html("span", {}, text)));
   const move = moveShown();
   $("#graph .cursor").setAttribute("transform", `translate(${(WIDTH * (move?.number ?? 0)) / review.moves.length})`);
   redraw($("#verdict"), [move, move && mistakeAt(move.number), Boolean(state.branch)], () => verdictOf(move, review));
