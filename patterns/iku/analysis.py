@@ -24,6 +24,8 @@ class Limit:
     stop: threading.Event | None = None
     among: Collection[int] | None = None
     """The only moves that a tree search tries when it analyses."""
+    watch: Callable[["Analysis"], None] | None = None
+    """A tree search shows it what it has found so far, several times a second."""
 
 
 NO_LIMIT = Limit()
