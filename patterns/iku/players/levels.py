@@ -77,7 +77,8 @@ class LevelPlayer(Player):
         self.search.temperature = OPENING_TEMPERATURE * is_opening
         if predictor is None:
             return self.search.choose(board, colour, limit=limit)
-        if self.search.resign and may_resign(board) and self.search.choose(board, colour, limit=limit) == RESIGN:
+        glance = replace(limit, watch=None)
+        if self.search.resign and may_resign(board) and self.search.choose(board, colour, limit=glance) == RESIGN:
             return RESIGN
         predictor.temperature = max(self.level.temperature, OPENING_TEMPERATURE * is_opening * 0.8)
         return predictor.choose(board, colour)

@@ -6,6 +6,7 @@ opponent's is blocked. A Hex playout just fills the board, since that never chan
 
 import numpy as np
 
+from iku.compiled.generics import implements
 from iku.compiled.integers import int64
 from iku.compiled.kernels import Record, aligned_zeros, inline, inner, kernel
 from iku.compiled.layout import record_type
@@ -30,6 +31,7 @@ TURN = record_type(
     ("mover", "i8"),
     ("last", "i8"),  # the cell played last, or 0
     ("threats", "i8", (3, 2)),  # by colour: empty cells that would win, or 0. Two are as good as more.
+    ("doubtful", "u2", 6 * MAX_POINTS + 1),  # scratch: the empty cells that a move may have made threats
 )
 CONNECTION = record_type(("root", TURN), ("state", TURN), ("empties", "u2", MAX_POINTS + 1))
 REPLY_WEIGHT = 10.0
@@ -41,30 +43,43 @@ def new_game(board: Board, colour: Colour) -> np.ndarray:
     root = held["root"]
     root["links"], root["mover"] = links, colour
     root["last"] = 0 if board.last_stone is None else links["cell"][board.last_stone]
-    _find_threats(held)
+    for side in Colour:
+        _find_threats(held, int(side))
     held["state"] = root
     return held
 
 
 @inline
-def _note_threat(turn: Record, cell: int, colour: int) -> None:
-    if turn.links.colour[cell] == EMPTY and cell != turn.threats[colour, 0] and would_win(turn.links, cell, colour):
-        turn.threats[colour, 1] = turn.threats[colour, 0]
-        turn.threats[colour, 0] = cell
+def _note_threats(turn: Record, colour: int, count: int) -> None:
+    """Among so many `doubtful` cells."""
+    for index in range(count):
+        cell = int64(turn.doubtful[index])
+        if cell != turn.threats[colour, 0] and would_win(turn.links, cell, colour):
+            turn.threats[colour, 1] = turn.threats[colour, 0]
+            turn.threats[colour, 0] = cell
+
+
+@inline
+def _list_empties(links: Record, cells: np.ndarray) -> int:
+    count = 0
+    for point in range(links.points):
+        cells[count] = links.cell[point]
+        count += links.colour[links.cell[point]] == EMPTY
+    return count
 
 
 @kernel
-def _find_threats(held: np.ndarray) -> None:
+def _find_threats(held: np.ndarray, colour: int) -> None:
     turn = held[0].root
-    for colour in range(1, 3):
-        for point in range(turn.links.points):
-            _note_threat(turn, int64(turn.links.cell[point]), colour)
+    _note_threats(turn, colour, _list_empties(turn.links, turn.doubtful))
 
 
-@inner
-def _note_threats_beside(turn: Record, cell: int, colour: int) -> None:
+@inline
+def _doubt_beside(turn: Record, stone: int, count: int) -> int:
     for side in range(6):
-        _note_threat(turn, cell + RING[side], colour)
+        turn.doubtful[count] = stone + RING[side]
+        count += turn.links.colour[stone + RING[side]] == EMPTY
+    return count
 
 
 @inner
@@ -88,22 +103,19 @@ def play_and_watch(turn: Record, cell: int) -> None:
         theirs[1] = 0
     elif cell == theirs[1]:
         theirs[1] = 0
-    if is_wider:
-        stone = cell
-        for _ in range(links.stone_count[links.head[cell]]):
-            _note_threats_beside(turn, stone, colour)
-            stone = int64(links.next_stone[stone])
-        return
-    _note_threats_beside(turn, cell, colour)
+    stone, count, stones = cell, 0, int64(links.stone_count[links.head[cell]])
+    for _ in range(stones if is_wider else 1):
+        count = _doubt_beside(turn, stone, count)
+        stone = int64(links.next_stone[stone])
     # A chain that only grew gains no distant win, but for a ring that is filled with one of its own stones.
-    if links.is_havannah and links.stone_count[links.head[cell]] >= 6:
-        for side in range(6):
-            inside = cell + RING[side]
-            if links.colour[inside] == colour and popcount(_neighbours(links, inside, colour)) == 5:
-                _note_threats_beside(turn, inside, colour)
+    for side in range(6 if links.is_havannah and stones >= 6 and not is_wider else 0):
+        inside = cell + RING[side]
+        if links.colour[inside] == colour and popcount(_neighbours(links, inside, colour)) == 5:
+            count = _doubt_beside(turn, inside, count)
+    _note_threats(turn, colour, count)
 
 
-@inline
+@inner
 def _neighbours(links: Record, cell: int, colour: int) -> int:
     """A bit for each side on which lies a stone of a colour, or its Hex edge."""
     found = 0
@@ -147,7 +159,7 @@ def _draw(game: Record, last: int, colour: int, left: int, random: np.ndarray) -
             return cell, left
 
 
-@games.implements(games.restart, CONNECTION)
+@implements(games.restart, CONNECTION)
 @inner
 def _restart(game: Record) -> int:
     state, root = game.state, game.root
@@ -158,7 +170,7 @@ def _restart(game: Record) -> int:
     return root.mover
 
 
-@games.implements(games.play, CONNECTION)
+@implements(games.play, CONNECTION)
 @inline
 def _play(game: Record, policy: None, slot: int) -> bool:
     links = game.state.links
@@ -166,7 +178,7 @@ def _play(game: Record, policy: None, slot: int) -> bool:
     return links.winner == 0 and links.empty_count > 0
 
 
-@games.implements(games.weigh_moves, CONNECTION)
+@implements(games.weigh_moves, CONNECTION)
 @inner
 def _weigh_moves(game: Record, weights: np.ndarray) -> None:
     turn, links = game.state, game.state.links
@@ -196,37 +208,28 @@ def _fill_hex(game: Record, left: int, random: np.ndarray, first: np.ndarray, wi
     return filled_hex_winner(links)
 
 
-@inner
-def _play_havannah(game: Record, left: int, random: np.ndarray, first: np.ndarray) -> int:
-    turn, links = game.state, game.state.links
-    while links.empty_count and not links.winner:
-        cell = turn.threats[turn.mover, 0] or turn.threats[3 - turn.mover, 0]
-        if not cell:
-            cell, left = _draw(game, turn.last, turn.mover, left, random)
-        first[links.point[cell]] = turn.mover
-        play_and_watch(turn, cell)
-    return links.winner
-
-
-@games.implements(games.finish, CONNECTION)
+@implements(games.finish, CONNECTION)
 @inner
 def _finish(
     game: Record, policy: None, random: np.ndarray, first: np.ndarray, owners: np.ndarray, wants_owners: bool
 ) -> float:
     """A cell is owned if it lies in the winning chain."""
-    links, left = game.state.links, 0
-    for point in range(links.points):
-        game.empties[left] = links.cell[point]
-        left += links.colour[links.cell[point]] == EMPTY
-    if links.is_havannah:
-        winner = _play_havannah(game, left, random, first)
-    else:
-        winner = links.winner or _fill_hex(game, left, random, first, wants_owners)
+    turn, links = game.state, game.state.links
+    left = _list_empties(links, game.empties)
+    while links.is_havannah and links.empty_count and not links.winner:
+        cell = turn.threats[turn.mover, 0] or turn.threats[3 - turn.mover, 0]
+        if not cell:
+            cell, left = _draw(game, turn.last, turn.mover, left, random)
+        first[links.point[cell]] = turn.mover
+        play_and_watch(turn, cell)
+    winner = links.winner
+    if not (winner or links.is_havannah):
+        winner = _fill_hex(game, left, random, first, wants_owners)
     sign = (winner & 1) - (winner >> 1)
     for point in range(links.points * wants_owners):
-        cell = links.cell[point]
+        cell = int64(links.cell[point])
         if links.is_havannah:
-            is_winning = links.head[cell] == links.head[game.state.last]
+            is_winning = links.head[cell] == links.head[turn.last]
         else:
             is_winning = links.colour[cell] == winner and links.touches[links.head[cell]] >> 2 * (winner - 1) & 3 == 3
         owners[point] = sign * is_winning

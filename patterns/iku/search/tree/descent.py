@@ -50,6 +50,8 @@ UNIFORM_SHARE = 0.02
 """Of a predictor's probability, so much is spread over all the moves."""
 EXACT_SAMPLES, SAMPLE_EVERY = 512, 8
 """Once the root's ownership rests on so many playouts, only one in so many adds to it."""
+EXACT_AMAF = 8192
+"""Past so many playouts, a node's AMAF takes only those too, at more weight: threads would fight for its memory."""
 _SLOTS = np.arange(ROOM, dtype=np.float32)
 
 WALK = record_type(
@@ -157,7 +159,9 @@ def _link(walk: Record, ints: np.ndarray, node: int) -> None:
 
 
 @inner
-def _credit(walk: Record, ints: np.ndarray, reals: np.ndarray, root_mover: int, lead: float, sampled: bool) -> None:
+def _credit(
+    walk: Record, ints: np.ndarray, reals: np.ndarray, root_mover: int, lead: float, drawn: bool, sampled: bool
+) -> None:
     """Black's lead, to every move on the way, and as AMAF to all that the same side went on to play."""
     width = walk.width
     for depth in range(walk.depth - 1, -1, -1):
@@ -171,9 +175,10 @@ def _credit(walk: Record, ints: np.ndarray, reals: np.ndarray, root_mover: int, 
         ints[header + OWN_HALF_WINS] += half_wins
         reals[header + LEAD] += (own_lead - reals[header + LEAD]) / ints[header + PLAYOUTS]
         walk.first[slot] = mover
-        for first in range(0, width, LANES):
+        weight = 1 if ints[header + PLAYOUTS] <= EXACT_AMAF else SAMPLE_EVERY * drawn
+        for first in range(0, width if weight else 0, LANES):
             # Of the colours 0, 1 and 2, this leaves 1 for the mover's.
-            played = convert(load(walk.first, first, LANES), np.int32) >> mover - 1 & 1
+            played = (convert(load(walk.first, first, LANES), np.int32) >> mover - 1 & 1) * weight
             games_at, wins_at = start + AMAF_VISITS * width + first, start + AMAF_HALF_WINS * width + first
             store(ints, games_at, load(ints, games_at, LANES) + played)
             store(ints, wins_at, load(ints, wins_at, LANES) + played * half_wins)
@@ -211,10 +216,10 @@ def grow(held: np.ndarray, policy: Any, walks: np.ndarray, memory: Memory, playo
                 _link(walk, ints, new)
         for first in range(0, walk.width, LANES):
             store(walk.first, first, splat(np.int8(0), LANES))
-        is_few = ints[walk.root * walk.stride + SAMPLES] < EXACT_SAMPLES
-        sampled = is_few or next_bits(walk.random) % np.uint64(SAMPLE_EVERY) == 0
+        drawn = next_bits(walk.random) % np.uint64(SAMPLE_EVERY) == 0
+        sampled = drawn or ints[walk.root * walk.stride + SAMPLES] < EXACT_SAMPLES
         lead = games.finish(game, policy, walk.random, walk.first, walk.owners, sampled)
-        _credit(walk, ints, reals, mover, lead, sampled)
+        _credit(walk, ints, reals, mover, lead, drawn, sampled)
         if new and walk.has_predictor:
             return done + 1, new
     return playouts, 0

@@ -4,27 +4,11 @@ A *game* is one thread's record, which holds the position at the root and a copy
 board's square array, or the number after the last point for a pass. `policy` is whatever the threads share.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import overload
 
-from iku.compiled.kernels import F, Record
-
-
-def implements(generic: Callable[..., Any], dtype: np.dtype) -> Callable[[F], F]:
-    """Make an inner kernel the body of `generic` for the games of one record type."""
-
-    def register(body: F) -> F:
-        @overload(generic, strict=False, jit_options={"forceinline": True, "_nrt": False})
-        def select(*arguments):  # type: ignore[no-untyped-def]
-            return (lambda *arguments: body(*arguments)) if arguments[0] == numba.from_dtype(dtype) else None
-
-        return body
-
-    return register
+from iku.compiled.kernels import Record
 
 
 def restart(game: Record) -> int:

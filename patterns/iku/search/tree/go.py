@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from iku.compiled.generics import implements
 from iku.compiled.kernels import Record, aligned_zeros, inline, inner
 from iku.compiled.layout import record_type
 from iku.playouts.careful import CARE, roll_out_carefully
-from iku.playouts.rollouts import play, roll_out, score
+from iku.playouts.rollouts import play, score
 from iku.playouts.state import PLAYOUT_STATE, copy_state, new_state
+from iku.playouts.uniform import roll_out_uniformly
 from iku.rules.board import Board
 from iku.rules.moves import PASS, Colour
 from iku.rules.results import CHINESE
@@ -19,28 +21,28 @@ OPEN_SHARE = 0.7
 
 
 def new_game(board: Board, colour: Colour, policy: Record, *, careful: bool) -> np.ndarray:
-    """An array that holds one GO record."""
+    """An array that holds one GO record. Playouts that are not careful are uniform, and the policy must be too."""
     held = aligned_zeros(1, GO)
     held["root"] = held["state"] = new_state(board, policy, colour)
     held["komi"], held["careful"] = board.komi + CHINESE.compensation(board.handicap), careful
     return held
 
 
-@games.implements(games.restart, GO)
+@implements(games.restart, GO)
 @inline
 def _restart(game: Record) -> int:
     copy_state(game.state, game.root)
     return game.root.mover
 
 
-@games.implements(games.play, GO)
+@implements(games.play, GO)
 @inline
 def _play(game: Record, policy: Record, slot: int) -> bool:
     play(game.state, policy, slot if slot < game.state.side * game.state.side else PASS)
     return game.state.passes < 2
 
 
-@games.implements(games.weigh_moves, GO)
+@implements(games.weigh_moves, GO)
 @inner
 def _weigh_moves(game: Record, weights: np.ndarray) -> None:
     state, count = game.state, 0
@@ -53,7 +55,7 @@ def _weigh_moves(game: Record, weights: np.ndarray) -> None:
     weights[points] = PASS_WEIGHT * (count <= OPEN_SHARE * points)
 
 
-@games.implements(games.finish, GO)
+@implements(games.finish, GO)
 @inline
 def _finish(
     game: Record, policy: Record, random: np.ndarray, first: np.ndarray, owners: np.ndarray, wants_owners: bool
@@ -62,5 +64,5 @@ def _finish(
     if game.careful:
         roll_out_carefully(game.state, policy, random, first, game.care)
     else:
-        roll_out(game.state, policy, random, first)
+        roll_out_uniformly(game.state, random, first)
     return score(game.state, owners) - game.komi

@@ -10,11 +10,12 @@ import numpy as np
 from iku.analysis import Player
 from iku.compiled.kernels import Record, aligned_zeros
 from iku.compiled.random import random_state
-from iku.rules.board import Board, move_rows
-from iku.rules.moves import MAX_MOVES, PASS, Colour
+from iku.rules.board import Board
+from iku.rules.moves import PASS, Colour
 from iku.rules.repetition import repeating
 from iku.search.tree import connection, descent, go
 from iku.search.tree.nodes import BARRED, BIAS, CHILD, PLAYOUTS, VISITS, Nodes
+from iku.search.tree.priors import scores_after
 from iku.search.tree.tuning import Tuning
 
 MAX_PLAYOUTS = 10**9
@@ -175,17 +176,9 @@ class Tree:
         memory = nodes.ints, nodes.reals, nodes.free, nodes.taken
         done, node = descent.grow(self._games[thread], self._policy, walk, memory, playouts)
         if node and self._prior:
-            descent.predict(walk, memory, node, self._ask(self._prior, walk["slots"][0, : walk["depth"][0]].tolist()))
+            line = [PASS if slot == self.pass_slot else slot for slot in walk["slots"][0, : walk["depth"][0]].tolist()]
+            descent.predict(walk, memory, node, scores_after(self._prior, self.board, self.colour, line))
         return done, node
-
-    def _ask(self, prior: Player, slots: list[int]) -> np.ndarray:
-        """The prior's scores by point, after these moves from the root."""
-        if len(self.board.move_rows) + len(slots) > MAX_MOVES:
-            return np.zeros(self.pass_slot, np.float32)
-        board, colours = self.board.copy(), (self.colour, self.colour.opponent)
-        board.extend(move_rows((colours[i % 2], PASS if s == self.pass_slot else s) for i, s in enumerate(slots)))
-        analysis = prior.analyse(board, colours[len(slots) % 2])
-        return analysis.by_point(analysis.scores.astype(np.float32, copy=False), -np.inf)
 
     def _find(self, board: Board, colour: Colour) -> int:
         """The node of a position that is the root's or follows from it, or else 0."""

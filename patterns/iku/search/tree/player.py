@@ -10,6 +10,7 @@ from iku.analysis import NO_LIMIT, Analysis, Limit, Player
 from iku.compiled.kernels import Record
 from iku.errors import IkuError
 from iku.playouts.policy import Policy, policy_record
+from iku.playouts.uniform import is_uniform
 from iku.rules.board import Board
 from iku.rules.moves import MAX_MOVES, PASS, RESIGN, Colour
 from iku.search.tree.budget import Budget
@@ -127,6 +128,8 @@ class TreePlayer(Player):
             tree = self._follow(board, colour)
             point = choose_point(tree, budget, self.temperature, self.rng)
             tree.restrict(None)
+            if budget.watch:
+                budget.watch(tree)
             if may_resign(board) and is_lost(tree, budget, self.resign):
                 return RESIGN
         if self.ponder and len(board.move_rows) < MAX_MOVES:
@@ -151,15 +154,21 @@ class TreePlayer(Player):
     @functools.cached_property
     def _policy(self) -> tuple[Record, bool]:
         """The record, and whether its playouts are careful: all are but the uniform ones."""
-        policy = self._make_policy()
-        return policy_record(policy), bool(policy.logs.any() or policy.capture or policy.escape)
+        record = policy_record(self._make_policy())
+        return record, not is_uniform(record)
 
     def _budget(self, limit: Limit) -> Budget:
         """A limit's playouts replace the player's own budget, and its seconds cap it."""
         own = None if limit.playouts else self.seconds
         seconds = min((given for given in (own, limit.seconds) if given is not None), default=math.inf)
         playouts = limit.playouts or self.playouts or (MAX_PLAYOUTS if seconds < math.inf else USUAL_PLAYOUTS)
-        return Budget(playouts=min(max(playouts, 1), MAX_PLAYOUTS), seconds=max(seconds, 0), stop=limit.stop)
+
+        def watch(tree: Tree) -> None:
+            if limit.watch and (analysis := report(tree)):
+                limit.watch(analysis)
+
+        playouts = min(max(playouts, 1), MAX_PLAYOUTS)
+        return Budget(playouts=playouts, seconds=max(seconds, 0), stop=limit.stop, watch=limit.watch and watch)
 
     def _follow(self, board: Board, colour: Colour) -> Tree:
         if self._tree is None or self._tree.grid != board.grid:
