@@ -4,8 +4,10 @@ import logging
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import iku
 from iku.errors import IkuError, IllegalMove
@@ -14,6 +16,9 @@ from iku.gtp.protocol import SYNTAX_ERROR, Refusal, read_colour, read_integer, r
 from iku.gtp.session import Session
 from iku.rules.moves import BLACK, PASS, RESIGN, handicap_points, point_name
 from iku.rules.results import RULES, Rules, find_rules, result_text
+
+if TYPE_CHECKING:
+    from iku.analysis import Analysis
 
 
 def boardsize(session: Session, size: str, rows: str | None = None) -> None:
@@ -40,19 +45,19 @@ def play(session: Session, colour: str, vertex: str) -> None:
 
 
 def genmove(session: Session, colour: str) -> str:
-    return _move(session, colour, session.rules)
+    return make_move(session, colour, session.rules)
 
 
 def kgs_genmove_cleanup(session: Session, colour: str) -> str:
     """The player captures the dead stones that it sees before it passes."""
-    return _move(session, colour, replace(session.rules, removes_dead=False))
+    return make_move(session, colour, replace(session.rules, removes_dead=False))
 
 
-def _move(session: Session, colour: str, rules: Rules) -> str:
+def make_move(session: Session, colour: str, rules: Rules, watch: "Callable[[Analysis], None] | None" = None) -> str:
     mover, started, player = read_colour(colour), time.perf_counter(), session.player
     from iku.search.judging import choose_move
 
-    point = choose_move(player, session.board, mover, limit=session.limit(mover), rules=rules)
+    point = choose_move(player, session.board, mover, limit=replace(session.limit(mover), watch=watch), rules=rules)
     if point != RESIGN:
         session.board.play(mover, point)
     session.clocks[mover].spend(time.perf_counter() - started)
@@ -202,7 +207,7 @@ def kgs_rules(session: Session, rules: str) -> None:
 
 
 def kgs_game_over(session: Session) -> None:
-    """Nothing is kept from one game for the next."""
+    session.rest()
 
 
 def kgs_chat(session: Session, where: str, sender: str, *text: str) -> str:

@@ -41,6 +41,14 @@ class Stream:
     lines: Callable[[threading.Event], Iterator[str]]
 
 
+@dataclass(frozen=True)
+class Commentary:
+    """A reply whose lines are sent while the command works, and which ends with it."""
+
+    perform: Callable[[Callable[[str], None]], None]
+    """Is given the function that sends a line."""
+
+
 def read_request(stream: BinaryIO) -> Request | None:
     """The next line, or None at the end of the input."""
     line = rest = stream.readline(MAX_LINE_BYTES)

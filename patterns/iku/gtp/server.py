@@ -1,6 +1,7 @@
 """Serves a session over GTP.
 
-A command is a function of the session and its arguments as words. It returns its reply, a Stream, or None.
+A command is a function of the session and its arguments as words. It returns its reply, a Stream, a Commentary
+or None.
 """
 
 import functools
@@ -15,7 +16,16 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import iku
 from iku.errors import IkuError
 from iku.gtp import analysis_commands, connection_commands, game_commands, leela_commands
-from iku.gtp.protocol import MAX_LINE_BYTES, SYNTAX_ERROR, Refusal, Request, Stream, format_reply, read_request
+from iku.gtp.protocol import (
+    MAX_LINE_BYTES,
+    SYNTAX_ERROR,
+    Commentary,
+    Refusal,
+    Request,
+    Stream,
+    format_reply,
+    read_request,
+)
 from iku.gtp.session import Session
 
 if TYPE_CHECKING:
@@ -68,10 +78,15 @@ class Server:
             return
         if isinstance(reply, Stream):
             streaming.enter_context(self._streaming(request, reply))
+        elif isinstance(reply, Commentary):
+            self._send(f"={request.id}\n")
+            with _logging_failure(request):
+                reply.perform(lambda line: self._send(f"{line}\n"))
+            self._send("\n")
         else:
             self._send(format_reply(request, reply or ""))
 
-    def _perform(self, request: Request) -> str | Stream | None:
+    def _perform(self, request: Request) -> str | Stream | Commentary | None:
         if request.too_long:
             raise IkuError(f"a line holds at most {MAX_LINE_BYTES} bytes")
         if request.command not in self._commands:
@@ -89,7 +104,7 @@ class Server:
         stop = threading.Event()
 
         def write() -> None:
-            with suppress(OSError):
+            with suppress(OSError), _logging_failure(request):
                 for line in reply.lines(stop):
                     self._send(f"{line}\n")
 
@@ -106,6 +121,17 @@ class Server:
     def _send(self, text: str) -> None:
         self._replies.write(text.encode(errors="replace"))
         self._replies.flush()
+
+
+@contextmanager
+def _logging_failure(request: Request) -> Iterator[None]:
+    """A reply that has begun can no longer say that it failed."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        log.warning("%s: %s", request.command, _explain(request, error))
 
 
 def _explain(request: Request, error: Exception) -> str:

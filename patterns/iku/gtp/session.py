@@ -90,6 +90,12 @@ class Session:
     def clear(self, size: int) -> None:
         self.size, self._board = size, None
         self.set_time(self.clocks[Colour.BLACK].control)
+        self.rest()
+
+    def rest(self) -> None:
+        """End the player's pondering."""
+        if self._player.done() and not self.failed:
+            self.player.rest()
 
     def set_time(self, control: TimeControl) -> None:
         self.clocks = {colour: Clock(control) for colour in Colour}

@@ -56,8 +56,22 @@ def play_game(
 
     `watch` sees the board after each change.
     """
-    players, seconds = {BLACK: black, WHITE: white}, {BLACK: 0.0, WHITE: 0.0}
-    clocks = clocks or {colour: Clock(TimeControl()) for colour in players}
+    players = {BLACK: black, WHITE: white}
+    try:
+        return _play_on(players, board, clocks or {colour: Clock(TimeControl()) for colour in players}, rules, watch)
+    finally:
+        black.rest()
+        white.rest()
+
+
+def _play_on(
+    players: Mapping[Colour, Player],
+    board: Board,
+    clocks: Mapping[Colour, Clock],
+    rules: Rules,
+    watch: Callable[[Board], None],
+) -> Outcome:
+    seconds = {BLACK: 0.0, WHITE: 0.0}
 
     def loss(ending: str, fault: IkuError | None = None) -> Outcome:
         result = f"{colour.opponent.letter}+{ending[0].upper()}"

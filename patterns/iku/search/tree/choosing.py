@@ -40,7 +40,7 @@ def choose_point(tree: Tree, budget: Budget, temperature: float, rng: np.random.
 
 
 def may_resign(board: Board) -> bool:
-    """Playouts despair too soon of a handicap game, since they expect no more mistakes of one side than of the other."""
+    """Playouts despair too soon of a handicap game, since they expect as many mistakes of one side as of the other."""
     if board.kind != "go":
         return len(board.move_rows) + len(board.setup_rows) >= board.size
     is_even = board.handicap < 2 and len(set(board.setup_rows[:, 0].tolist())) != 1
