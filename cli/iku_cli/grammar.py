@@ -33,6 +33,7 @@ COMMANDS = {
     "urgency": "learn a playout policy by reinforcement, or show its patterns",
     "style": "show the patterns that set a player or an era apart",
     "export": "write a playout policy as a plain table, for other engines",
+    "bench": "measure this machine's speed, and print the signature of seeded work",
 }
 OUTPUT_MODIFIERS = ("evalfile", "postscriptdir")
 EVALUATING_COMMANDS = ("study", "eval")
