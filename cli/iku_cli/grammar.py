@@ -31,6 +31,7 @@ COMMANDS = {
     "stats": "run an engine over every position of some games, or report on such a run",
     "match": "play matches and tournaments",
     "urgency": "learn a playout policy by reinforcement, or show its patterns",
+    "solve": "find all the winning moves of a Hex position",
     "style": "show the patterns that set a player or an era apart",
     "export": "write a playout policy as a plain table, for other engines",
     "bench": "measure this machine's speed, and print the signature of seeded work",
