@@ -31,6 +31,7 @@ COMMANDS = {
     "stats": "run an engine over every position of some games, or report on such a run",
     "match": "play matches and tournaments",
     "urgency": "learn a playout policy by reinforcement, or show its patterns",
+    "blunder": "measure or simulate what one bad move costs at each stage of a game",
     "solve": "find all the winning moves of a Hex position",
     "style": "show the patterns that set a player or an era apart",
     "export": "write a playout policy as a plain table, for other engines",

@@ -1,0 +1,1 @@
+"""Blunder cost: what one bad move costs at each stage of a game. `running` measures it, and `model` simulates it."""

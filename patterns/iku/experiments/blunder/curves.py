@@ -1,0 +1,147 @@
+"""Curve: what a blunder costs at each move, with 95% intervals."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from iku.errors import IkuError
+from iku.experiments.blunder.games import Played
+from iku.experiments.blunder.table import COMMAND, read_rows
+from iku.experiments.match.ratings import UNMEASURED, Evidence, Interval, Z, win_rate
+from iku.intervals import clustered_mean
+from iku.rules.moves import BLACK, WHITE, Colour
+from iku.runner.table import read_table
+
+SOLVED_SHARE = 0.8
+"""The solver's figures are given only where it finished so many of the positions: the easy ones are not typical."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    """The rates are the blunderer's, over the games that reached the move."""
+
+    move: int
+    games: int
+    ended: int = 0
+    """The games that were over before the move, or left no blunder to make."""
+    usual_rate: Interval
+    blunder_rate: Interval
+    cost: Interval
+    solved: int = 0
+    won_positions: Interval = UNMEASURED
+    winning_moves: Interval = UNMEASURED
+    """The mean share of the legal moves that win, in the positions that are won."""
+    chose_winner: Interval = UNMEASURED
+    """How often the player found one there, when it did not blunder."""
+
+    @property
+    def colour(self) -> Colour:
+        return BLACK if self.move % 2 else WHITE
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {name: value for name, value in vars(self).items() if isinstance(value, Interval)}
+        result = vars(self) | {name: figure.value for name, figure in figures.items()}
+        intervals = {name: None if math.isnan(figure.low) else figure[1:] for name, figure in figures.items()}
+        return result | {"colour": self.colour.letter, "intervals": intervals}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    title: str
+    settings: Mapping[str, str]
+    points: Sequence[Point]
+    games: int
+    """Without a blunder. The next two figures are theirs."""
+    black_rate: Interval
+    mean_length: float
+    faults: int = 0
+    """The games that do not count, because an engine failed."""
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {"games": self.games, "black_rate": self.black_rate.value, "mean_length": self.mean_length}
+        return figures | {"faults": self.faults, "points": [point.as_json() for point in self.points]}
+
+
+def rate(scores: Sequence[float] | np.ndarray) -> Interval:
+    return win_rate(Evidence(float(np.mean(scores)), len(scores))) if len(scores) else UNMEASURED
+
+
+def paired_cost(usual: np.ndarray, blundered: np.ndarray) -> Interval:
+    """Agresti and Min's interval: half a game of each outcome is added, so that equal games still leave some doubt."""
+    if not len(usual):
+        return UNMEASURED
+    losses, games = usual - blundered, len(usual) + 2
+    centre = losses.sum() / games
+    margin = Z * math.sqrt(((losses @ losses + 1) / games - centre**2) / games)
+    mean = float(losses.mean())
+    return Interval(mean, min(mean, max(centre - margin, -1)), max(mean, min(centre + margin, 1)))
+
+
+def read_curve(path: Path) -> Curve:
+    table = read_table(path, titled="UsualWins")
+    curve = measured_curve(table.header, read_rows(table))
+    if not curve.points:
+        raise IkuError(f"{path} holds no game with a blunder yet: let `{COMMAND}` run for longer")
+    return curve
+
+
+def measured_curve(header: Mapping[str, str], rows: Mapping[tuple[int, int], Played]) -> Curve:
+    usual = {row.game: row for row in rows.values() if not row.move and row.result and not row.fault}
+    by_move = defaultdict(list)
+    for row in rows.values():
+        if row.move and row.game in usual and not row.fault:
+            by_move[row.move].append(row)
+    size, title = header.get("Size"), "Blunder cost"
+    if size:
+        title = f"{header.get('Kind', '').title()} {size}x{size}, {header.get('Player')}"
+    shown = ("Player", "Blunder", "Komi", "Seconds", "Positions", "Seed", "Date")
+    return Curve(
+        title=title,
+        settings={key: header[key] for key in shown if header.get(key, "-") != "-"},
+        points=[_point(move, by_move[move], usual) for move in sorted(by_move)],
+        games=len(usual),
+        black_rate=rate([_score(row.result, BLACK) for row in usual.values()]),
+        mean_length=float(np.mean([len(row.moves) for row in usual.values()])) if usual else math.nan,
+        faults=sum(bool(row.fault) for row in rows.values()),
+    )
+
+
+def _point(move: int, rows: Sequence[Played], usual: Mapping[int, Played]) -> Point:
+    reached, colour = [row for row in rows if row.result], BLACK if move % 2 else WHITE
+    without = np.array([_score(usual[row.game].result, colour) for row in reached])
+    blundered = np.array([_score(row.result, colour) for row in reached])
+    solved = [row for row in reached if row.unknown == 0]
+    figures = {}
+    if solved and len(solved) >= SOLVED_SHARE * len(reached):
+        won = [row for row in solved if row.winning]
+        figures = {
+            "won_positions": rate([bool(row.winning) for row in solved]),
+            "winning_moves": _mean_share([row.winning / row.legal for row in won if row.winning and row.legal]),
+            "chose_winner": rate([bool(row.usual_wins) for row in won]),
+        }
+    return Point(
+        move=move,
+        games=len(reached),
+        ended=len(rows) - len(reached),
+        usual_rate=rate(without),
+        blunder_rate=rate(blundered),
+        cost=paired_cost(without, blundered),
+        solved=len(solved),
+        **figures,
+    )
+
+
+def _mean_share(shares: Sequence[float]) -> Interval:
+    if not shares:
+        return UNMEASURED
+    mean = clustered_mean(shares, np.ones(len(shares)))
+    return Interval(mean.mean, max(mean.low, 0), min(mean.high, 1)) if len(shares) > 1 else Interval(mean.mean, 0, 1)
+
+
+def _score(result: str, colour: Colour) -> float:
+    return 0.5 if result[0] == "0" else float(result[0] == colour.letter)

@@ -1,0 +1,92 @@
+"""Curves as one page that needs no other file."""
+
+import math
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from iku.errors import IkuError
+from iku.experiments.blunder.curves import Curve, Point
+from iku.experiments.blunder.summary import SOLVED, is_solved, summary_table
+from iku.files import check_destination, write_text
+from iku.rules.moves import BLACK, Colour
+from iku.views.figure_plot import COLOURS, STYLE, picture_bytes
+from iku.views.pages import GENERATOR, render
+
+_PANELS = {
+    "cost": "Win rate lost by the blunder",
+    "blunder_rate": "Win rate with it (dotted: without)",
+    "won_positions": "Positions won for the mover",
+    "winning_moves": "Of won positions: moves that win",
+    "chose_winner": "Of won positions: the player chose one",
+}
+_MARK = 'id="blunders"'
+FEWEST_DRAWN = 5
+
+
+def check_page(path: Path, *, force: bool) -> None:
+    """Raise IkuError unless the page can be written, and would replace nothing but an earlier one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    check_destination(path)
+    if not force and path.exists() and path.stat().st_size:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            head = file.read(1000)
+        if GENERATOR not in head or _MARK not in head:
+            raise IkuError(f"{path} is no page of blunder costs: name another output, or replace it with --force")
+
+
+def write_page(path: Path, curve: Curve, model: Curve | None = None) -> None:
+    """The model's costs are laid over the curve's."""
+    curves = [curve, model] if model else [curve]
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+        svg = picture_bytes(_figure(curve, model), "svg").decode()
+    sections = [(one, summary_table(one)) for one in curves]
+    write_text(path, render("blunder.html", title=curve.title, plot=svg[svg.index("<svg") :], sections=sections))
+
+
+def draw(axes: Axes, curve: Curve, name: str = "cost", model: Curve | None = None) -> None:
+    """One of a Point's figures by move, with a line and a band for each colour."""
+    for colour in Colour:
+        paint, label = COLOURS[colour - 1], f"{colour.name.title()} to move"
+        points = _drawn(curve, colour, name)
+        moves, figures = [point.move for point in points], [getattr(point, name) for point in points]
+        values, lows, highs = ([figure[part] for figure in figures] for part in range(3))
+        axes.plot(moves, values, color=paint, marker="o" if colour == BLACK else "s", markersize=3.5, label=label)
+        if len(moves) == 1:
+            axes.vlines(moves, lows, highs, color=paint, alpha=0.4)
+        axes.fill_between(moves, lows, highs, color=paint, alpha=0.13, linewidth=0)
+        if name == "blunder_rate":
+            axes.plot(moves, [point.usual_rate.value for point in points], color=paint, linestyle=":")
+        if model and name == "cost":
+            points = _drawn(model, colour, name)
+            costs = [point.cost.value for point in points]
+            axes.plot([point.move for point in points], costs, color=paint, linestyle="--", label=f"{label}, model")
+    axes.axhline(0, color="grey", linewidth=0.8)
+    axes.set_xlabel("Move")
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if name != "cost":
+        axes.set_ylim(-0.02, 1.02)
+
+
+def _drawn(curve: Curve, colour: Colour, name: str) -> list[Point]:
+    """A move that hardly any game reached would only fill the plot with its band."""
+    fewest = min(FEWEST_DRAWN, max((point.games for point in curve.points), default=0))
+    own = [point for point in curve.points if point.colour == colour and point.games >= fewest]
+    return [point for point in own if not math.isnan(getattr(point, name).value)]
+
+
+def _figure(curve: Curve, model: Curve | None) -> Figure:
+    top = ["cost"] * 3 + ["blunder_rate"] * 3
+    mosaic = [top, [name for name in SOLVED for _ in range(2)]] if is_solved(curve) else [top]
+    figure = Figure(figsize=(11, 1 + 2.9 * len(mosaic)), layout="constrained")
+    panels = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
+    for name, axes in panels.items():
+        draw(axes, curve, str(name), model)
+        axes.set_title(_PANELS[str(name)])
+    figure.legend(*panels["cost"].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure

@@ -1,0 +1,42 @@
+"""A curve as a table, for the terminal and the page."""
+
+import math
+
+from iku.experiments.blunder.curves import Curve
+from iku.experiments.match.ratings import Interval
+from iku.views.figures import Table
+
+FIGURES = {"cost": "Cost", "blunder_rate": "Wins with it", "usual_rate": "Wins without"}
+SOLVED = {"won_positions": "Position is won", "winning_moves": "Moves that win", "chose_winner": "Player chose one"}
+
+
+def summary_table(curve: Curve) -> Table:
+    figures = FIGURES | (SOLVED if is_solved(curve) else {})
+    counts = ["games", *(name for name in ("ended", "solved") if any(getattr(point, name) for point in curve.points))]
+    rows = [
+        [
+            str(point.move),
+            point.colour.name.title(),
+            *(f"{getattr(point, name):,}" for name in counts),
+            *(_percent(getattr(point, name), with_interval=name == "cost") for name in figures),
+        ]
+        for point in curve.points
+    ]
+    caption = f"{curve.title}. Intervals are 95%."
+    if curve.games:
+        caption += f" Without a blunder, Black won {_percent(curve.black_rate)} of {curve.games:,} games"
+        caption += f", in {curve.mean_length:.0f} moves on average."
+    if curve.faults:
+        caption += f" Games left out because the engine failed: {curve.faults:,}."
+    return Table(caption, ["Move", "Blunderer", *map(str.title, counts), *figures.values()], rows, 2)
+
+
+def is_solved(curve: Curve) -> bool:
+    return any(not math.isnan(point.won_positions.value) for point in curve.points)
+
+
+def _percent(figure: Interval, *, with_interval: bool = True) -> str:
+    if math.isnan(figure.value):
+        return "-"
+    value, low, high = (round(100 * part) for part in figure)
+    return f"{value}% ({low} to {high})" if with_interval else f"{value}%"
