@@ -7,7 +7,19 @@ for Black and 1 for White. Sets keep vertices that are gone, so readers mask the
 
 import numpy as np
 
-from iku.compiled.bitsets import CAPACITY, STORED, Bits, get, include, lowest, nothing, only, put, stored, without_lowest
+from iku.compiled.bitsets import (
+    CAPACITY,
+    STORED,
+    Bits,
+    get,
+    include,
+    lowest,
+    nothing,
+    only,
+    put,
+    stored,
+    without_lowest,
+)
 from iku.compiled.kernels import Record, inline, inner, new_record
 from iku.compiled.layout import record_type
 from iku.errors import IkuError

@@ -21,7 +21,6 @@ STEPS = 400
 """A kernel call takes so many, which keeps Ctrl-C and the time limit prompt."""
 
 
-
 @dataclass(frozen=True, kw_only=True)
 class Solution:
     """The empty points, by what a stone of the colour there leads to with perfect play."""
