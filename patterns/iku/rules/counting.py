@@ -27,7 +27,7 @@ class Position:
     def __init__(self, board: Board, ownership: np.ndarray, neutrality: np.ndarray) -> None:
         # On an empty board the playouts show only their own noise.
         ownership = ownership * board.stones.any()
-        self.board, self.ownership = board.copy(), ownership
+        self.board, self.ownership, self.neutrality = board.copy(), ownership, neutrality
         self._stones = _SIGNS[board.stones]
         self._health = np.zeros(ownership.shape)
         for sign in (1, -1):
