@@ -68,7 +68,7 @@ class Routes:
     def grid(self, message: Message) -> Json:
         """Where the pictures put each point, and what every move is called."""
         layout = layout_of(grid := grid_of(message.choice("kind", KINDS), message.whole("size", 1, MAX_SIZE)))
-        # The compiler does one thing at a time, and a person's first click should not wait behind an opponent's kernels.
+        # The compiler does one thing at a time, and the first click should not wait behind an opponent's kernels.
         _play(Board(grid.size, kind=grid.kind), grid.points[0])
         return {
             "width": layout.width,
@@ -166,7 +166,8 @@ class Routes:
         snapshot, step, done = job.wait(seen)
         if snapshot is None or step == seen:
             return {"done": done, "step": step}
-        analysis, styles = snapshot.analysis, styles_for(snapshot.analysis)
+        analysis = snapshot.analysis
+        styles = [name for name in styles_for(analysis) if board.kind == "go" or "ownership" not in STYLES[name].needs]
         style = style if style in styles else usual_style(analysis)
         return {
             "done": done,
