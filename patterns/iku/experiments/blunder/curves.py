@@ -105,7 +105,7 @@ def measured_curve(header: Mapping[str, str], rows: Mapping[tuple[int, int], Pla
         settings={key: header[key] for key in shown if header.get(key, "-") != "-"},
         points=[_point(move, by_move[move], usual) for move in sorted(by_move)],
         games=len(usual),
-        black_rate=rate([_score(row.result, BLACK) for row in usual.values()]),
+        black_rate=rate([score(row.result, BLACK) for row in usual.values()]),
         mean_length=float(np.mean([len(row.moves) for row in usual.values()])) if usual else math.nan,
         faults=sum(bool(row.fault) for row in rows.values()),
     )
@@ -113,8 +113,8 @@ def measured_curve(header: Mapping[str, str], rows: Mapping[tuple[int, int], Pla
 
 def _point(move: int, rows: Sequence[Played], usual: Mapping[int, Played]) -> Point:
     reached, colour = [row for row in rows if row.result], BLACK if move % 2 else WHITE
-    without = np.array([_score(usual[row.game].result, colour) for row in reached])
-    blundered = np.array([_score(row.result, colour) for row in reached])
+    without = np.array([score(usual[row.game].result, colour) for row in reached])
+    blundered = np.array([score(row.result, colour) for row in reached])
     solved = [row for row in reached if row.unknown == 0]
     figures = {}
     if solved and len(solved) >= SOLVED_SHARE * len(reached):
@@ -143,5 +143,5 @@ def _mean_share(shares: Sequence[float]) -> Interval:
     return Interval(mean.mean, max(mean.low, 0), min(mean.high, 1)) if len(shares) > 1 else Interval(mean.mean, 0, 1)
 
 
-def _score(result: str, colour: Colour) -> float:
+def score(result: str, colour: Colour) -> float:
     return 0.5 if result[0] == "0" else float(result[0] == colour.letter)

@@ -16,7 +16,7 @@ from iku.rules.moves import BLACK, Colour
 from iku.views.figure_plot import COLOURS, STYLE, picture_bytes
 from iku.views.pages import GENERATOR, render
 
-_PANELS = {
+PANELS = {
     "cost": "Win rate lost by the blunder",
     "blunder_rate": "Win rate with it (dotted: without)",
     "won_positions": "Positions won for the mover",
@@ -87,6 +87,6 @@ def _figure(curve: Curve, model: Curve | None) -> Figure:
     panels = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
     for name, axes in panels.items():
         draw(axes, curve, str(name), model)
-        axes.set_title(_PANELS[str(name)])
+        axes.set_title(PANELS[str(name)])
     figure.legend(*panels["cost"].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
