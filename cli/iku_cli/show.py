@@ -35,7 +35,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--palette", type=_palette, choices=PALETTES, default="classic", help="default: %(default)s")
     add("--colour", "--color", metavar="black|white", help="who is to move (default: as the record has it)")
     add_option(parser, "player")
-    add("--playouts", type=whole_number(1, 10**9), metavar="N", help="a search's budget (default: 10,000)")
+    add(
+        "--playouts",
+        type=whole_number(1, 10**9),
+        metavar="N",
+        help="a search's budget (default: 10,000; in Hex and Havannah 100,000)",
+    )
     add("--seconds", type=duration, metavar="S", help="its time instead (default for an engine: 5)")
     add_options(parser, "quiet")
     add_option(parser, "seed", default=0)
@@ -54,7 +59,7 @@ def _palette(text: str) -> str:
 
 
 def _draw(arguments: argparse.Namespace) -> str:
-    from iku.players.analysts import SEARCHES, budget_of, build_analyst, deepening
+    from iku.players.analysts import consult
     from iku.records.collection import read_game
     from iku.views.pictures import picture
 
@@ -73,21 +78,10 @@ def _draw(arguments: argparse.Namespace) -> str:
     if board.kind != "go" and board.is_over:
         logging.getLogger("iku").warning("the game is over, so there are no candidates: choose a position with --move")
         return picture(board)
-    with build_analyst(spec, seed=arguments.seed) as player, Progress("thinking", quiet=arguments.quiet) as progress:
-        if spec.word in SEARCHES:
-            budget = budget_of(spec, playouts=arguments.playouts, seconds=arguments.seconds)
-            if spec.word == "mc" and style != "kbest":
-                # It keeps no tree, so earlier snapshots would be wasted.
-                snapshots = [player.analyse(board, colour, limit=budget)]
-            else:
-                snapshots = deepening(player, board, colour, budget, lambda share: progress.update(share, 1))
-        else:
-            snapshots = [player.analyse(board, colour)]
-        *history, analysis = snapshots
-        name = player.name if spec.word == "engine" or spec.is_model else spec.word
-        unit = "visits" if spec.word == "engine" else "playouts"
-        caption = f"{name}, {analysis.playouts:,} {unit}" if analysis.playouts else name
-        point = played.point if played and played.colour == colour else None
-        return picture(
-            board, analysis, style, palette=arguments.palette, history=history, caption=caption, played=point
+    with Progress("thinking", total=1, quiet=arguments.quiet) as progress:
+        budget = {"playouts": arguments.playouts, "seconds": arguments.seconds}
+        analysis, history, caption = consult(
+            spec, board, colour, **budget, seed=arguments.seed, progress=progress.update
         )
+    point = played.point if played and played.colour == colour else None
+    return picture(board, analysis, style, palette=arguments.palette, history=history, caption=caption, played=point)

@@ -1,6 +1,7 @@
 """Asking a player for its whole opinion of a position, as pictures and reviews do."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from iku.analysis import Analysis, Limit, Player
 from iku.errors import IkuError
@@ -10,8 +11,16 @@ from iku.rules.board import Board
 from iku.rules.moves import Colour
 
 SEARCHES = ("mcts", "mc", "engine")
-DEFAULT_PLAYOUTS = 10_000
+GO_PLAYOUTS, CONNECTION_PLAYOUTS = 10_000, 100_000
 DOUBLINGS = 4
+
+
+class Opinion(NamedTuple):
+    analysis: Analysis
+    history: list[Analysis]
+    """Earlier in the search, oldest first."""
+    caption: str
+    """Whose it is, and how long they thought."""
 
 
 def build_analyst(spec: PlayerSpec, *, seed: int | None = None) -> Player:
@@ -29,23 +38,49 @@ def build_analyst(spec: PlayerSpec, *, seed: int | None = None) -> Player:
     return engine
 
 
-def budget_of(spec: PlayerSpec, *, playouts: int | None = None, seconds: float | None = None) -> Limit:
-    """What is given, or else the player's own budget, or else the usual one."""
+def consult(
+    spec: PlayerSpec,
+    board: Board,
+    colour: Colour,
+    *,
+    playouts: int | None = None,
+    seconds: float | None = None,
+    seed: int | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Opinion:
+    """A search has the budget that is given, or else its own, or else the usual one."""
+    with build_analyst(spec, seed=seed) as player:
+        if spec.word in SEARCHES:
+            # `mc` keeps no tree, so each snapshot would begin again.
+            budget, doublings = _budget(spec, board.kind, playouts, seconds), 0 if spec.word == "mc" else DOUBLINGS
+            *history, analysis = _deepening(player, board, colour, budget, doublings, progress)
+        else:
+            history, analysis = [], player.analyse(board, colour)
+        name = player.name if spec.word == "engine" or spec.is_model else spec.word
+        effort = (
+            f", {analysis.playouts:,} {'visits' if spec.word == 'engine' else 'playouts'}" if analysis.playouts else ""
+        )
+        return Opinion(analysis, history, name + effort)
+
+
+def _budget(spec: PlayerSpec, kind: str, playouts: int | None, seconds: float | None) -> Limit:
     if playouts is None and seconds is None:
         playouts, seconds = spec.settings.get("playouts"), spec.settings.get("seconds")
-    if playouts is None and seconds is None:
-        return Limit(seconds=DEFAULT_SECONDS) if spec.word == "engine" else Limit(playouts=DEFAULT_PLAYOUTS)
-    return Limit(playouts=playouts, seconds=seconds)
+    if playouts is not None or seconds is not None:
+        return Limit(playouts=playouts, seconds=seconds)
+    if spec.word == "engine":
+        return Limit(seconds=DEFAULT_SECONDS)
+    return Limit(playouts=GO_PLAYOUTS if kind == "go" else CONNECTION_PLAYOUTS)
 
 
-def deepening(
-    player: Player, board: Board, colour: Colour, budget: Limit, progress: Callable[[float], None] = lambda share: None
+def _deepening(
+    player: Player, board: Board, colour: Colour, budget: Limit, doublings: int, progress: Callable[[float], None]
 ) -> list[Analysis]:
     """Snapshots of one search at doubling budgets, of which the last has had it all."""
     snapshots: list[Analysis] = []
     done = 0.0
-    for share in (0.5**step for step in range(DOUBLINGS, -1, -1)):
-        # A search keeps its tree, so its playouts are counted from the start but its seconds from the last snapshot.
+    for share in (0.5**step for step in range(doublings, -1, -1)):
+        # A tree is kept, so its playouts are counted from the start but its seconds from the last snapshot.
         playouts = budget.playouts and max(round(share * budget.playouts), 1)
         limit = Limit(playouts=playouts, seconds=budget.seconds and (share - done) * budget.seconds)
         analysis = player.analyse(board, colour, limit=limit)

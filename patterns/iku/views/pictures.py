@@ -12,28 +12,28 @@ from iku.rules.board import Board
 from iku.rules.moves import Colour
 from iku.views.board_svg import INK, PAPER, WOOD, Canvas
 from iku.views.candidates import discs, figures, ownership, rankings
-from iku.views.candidates.legend import Legend, Symbol
-from iku.views.candidates.scene import Scene, percentage, signed
-from iku.views.styles import PALETTES, STYLES, check_style
+from iku.views.candidates.legend import Legend, Remark
+from iku.views.candidates.scene import Scene
+from iku.views.styles import PALETTES, STYLES, check_style, styles_in
 
 WIDTH_PIXELS = 620
 PALE_WOOD = "#f6ecd4"
 _DRAWERS = {
-    "visits": (discs.draw_visits, PALE_WOOD),
+    "visits": (discs.draw_visits, ownership.IVORY),
     "pies": (discs.draw_pies, PALE_WOOD),
     "blobs": (discs.draw_blobs, PALE_WOOD),
     "numbers": (figures.draw_numbers, PALE_WOOD),
     "territory": (ownership.draw_territory, WOOD),
     "gradient": (ownership.draw_gradient, PALE_WOOD),
-    "kbest": (rankings.draw_kbest, WOOD),
-    "heat": (figures.draw_heat, PALE_WOOD),
+    "kbest": (rankings.draw_kbest, PALE_WOOD),
+    "heat": (figures.draw_heat, ownership.IVORY),
 }
 """Each style's function, and a board on which its colours stand out."""
 
 
-def styles_for(analysis: Analysis) -> list[str]:
-    """The styles that have a meaning for an analysis."""
-    return [style for style in STYLES if not lacking(analysis, style)]
+def styles_for(analysis: Analysis, kind: str = "go") -> list[str]:
+    """The styles that have a meaning for an analysis of a kind of game."""
+    return [style for style in styles_in(kind) if not lacking(analysis, style)]
 
 
 def lacking(analysis: Analysis, style: str) -> str:
@@ -57,14 +57,13 @@ def picture(
     caption: str = "",
     played: int | None = None,
     legend: bool = True,
-    clickable: bool = False,
     dead: Iterable[int] = (),
     owners: np.ndarray | None = None,
 ) -> str:
     """The board alone without an analysis. Raises IkuError for a style that the analysis cannot fill.
 
     `history` holds earlier analyses of the position, oldest first, and `played` is the move that came next. `dead`
-    stones and `owners` (1, -1 or 0 a point) show a count. `clickable` covers each point with a target and its tooltip.
+    stones and `owners` (1, -1 or 0 a point) show a count.
     """
     if analysis is not None:
         style = style or usual_style(analysis)
@@ -79,15 +78,15 @@ def picture(
     for point in np.flatnonzero(owners).tolist() if owners is not None else ():
         ownership.square(canvas, 0.4 * np.sign(np.ravel(owners)[point]), canvas.at(point, "owner"))
     marks = _mark_moves(canvas, board, played)
-    if clickable:
-        _add_targets(canvas, analysis)
+    if analysis is not None and len(analysis.points) and analysis.points[0] < 0:
+        marks.append((None, f"best, {board.name(analysis.points[0])}"))
     if legend:
         key.heading(
             partial(canvas.stone, colour=board.winner or colour, radius=6), _turn(board, colour), marks, caption
         )
         key.attach()
     width, height = (float(canvas.root.attrib[side]) for side in ("width", "height"))
-    zoom = min(WIDTH_PIXELS / width, 1.8)
+    zoom = min(WIDTH_PIXELS / width, 2.5 if analysis else 1.8)
     canvas.set(canvas.root, width=round(width * zoom), height=round(height * zoom))
     return str(canvas)
 
@@ -100,7 +99,7 @@ def _check(board: Board, analysis: Analysis, style: str, palette: str) -> None:
         raise IkuError("the analysis is of a board of another size")
     check_style(style, board.kind)
     if missing := lacking(analysis, style):
-        others = ", ".join(styles_for(analysis))
+        others = ", ".join(styles_for(analysis, board.kind))
         raise IkuError(f"the style {style} needs {missing}, which this player does not give: it can show {others}")
 
 
@@ -112,9 +111,9 @@ def _turn(board: Board, colour: Colour) -> str:
     return f"{colour.name.title()} to play move {len(board.move_rows) + 1}{after}"
 
 
-def _mark_moves(canvas: Canvas, board: Board, played: int | None) -> list[tuple[Symbol, str]]:
+def _mark_moves(canvas: Canvas, board: Board, played: int | None) -> list[Remark]:
     """Ring the move that was played, and give the heading's symbols for it and for the last move."""
-    marks: list[tuple[Symbol, str]] = []
+    marks: list[Remark] = []
 
     def last_stone(colour: Colour, group: Element) -> None:
         canvas.stone(group, colour, 6)
@@ -130,23 +129,6 @@ def _mark_moves(canvas: Canvas, board: Board, played: int | None) -> list[tuple[
     if played is not None and played >= 0:
         next_move(canvas.layout.radius + 1.6, canvas.at(played, "played"))
         marks.append((partial(next_move, 5.7), f"played, {board.name(played)}"))
+    elif played is not None:
+        marks.append((None, f"played, {board.name(played)}"))
     return marks
-
-
-def _add_targets(canvas: Canvas, analysis: Analysis | None) -> None:
-    ranks = {point: rank for rank, point in enumerate(analysis.points.tolist())} if analysis else {}
-    targets = canvas.add("g", fill="transparent")
-    for point, centre in canvas.layout.centres.items():
-        target = canvas.add("path", targets, data_kind="target", data_point=point, d=canvas.layout.cell(1, centre))
-        figures = _figures(analysis, ranks[point]) if analysis and point in ranks else []
-        canvas.add("title", target, text=" \N{MIDDLE DOT} ".join([canvas.grid.name(point), *figures]))
-
-
-def _figures(analysis: Analysis, rank: int) -> list[str]:
-    known = (
-        (analysis.win_rates, lambda rate: f"wins {percentage(rate)}"),
-        (analysis.mean_scores, lambda lead: f"{signed(lead)} points"),
-        (analysis.visits, "{:,} visits".format),
-        (analysis.probabilities if analysis.visits is None else None, percentage),
-    )
-    return [form(values[rank]) for values, form in known if values is not None]

@@ -19,15 +19,19 @@ STYLES = {
     "territory": Style("squares that grow as a point's owner becomes certain", ("ownership",)),
     "gradient": Style("territory as a smooth field of colour", ("ownership",)),
     "kbest": Style("the best moves in ranked rows, with earlier candidates kept and faded", ()),
-    "heat": Style("a predictor's probabilities", ()),
+    "heat": Style("a predictor's probabilities, and its reasons", ()),
 }
+
+
+def styles_in(kind: str) -> list[str]:
+    """Only Go has territory."""
+    return [name for name, style in STYLES.items() if kind == "go" or "ownership" not in style.needs]
 
 
 def check_style(style: str, kind: str) -> None:
     """Raise IkuError if a style has no meaning in a kind of game."""
-    if kind != "go" and "ownership" in STYLES[style].needs:
-        others = ", ".join(name for name, other in STYLES.items() if "ownership" not in other.needs)
-        raise IkuError(f"{kind.title()} has no territory for the style {style} to show: use {others}")
+    if style not in (others := styles_in(kind)):
+        raise IkuError(f"{kind.title()} has no territory for the style {style} to show: use {', '.join(others)}")
 
 
 class Palette(NamedTuple):
@@ -45,7 +49,7 @@ class Palette(NamedTuple):
 
 PALETTES = {
     "classic": Palette(
-        tiles=("#86cc96", "#6f9fdc"),
+        tiles=("#62c27e", "#5b9bea"),
         circle="#d8252f",
         slices=("#1f62c4", "#d8252f"),
         blobs=("#ff0000", "#00ff00"),

@@ -1,7 +1,5 @@
 """A review as one page that needs no other file, and the index of several."""
 
-import base64
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -59,11 +57,6 @@ def read_page(page: str) -> dict[str, Any] | None:
 def index_page(reviews: Mapping[str, Mapping[str, Any]]) -> str:
     """From each page's file name, and its `Review.as_json`."""
     return render("reviews.html", reviews=reviews, caveat=CAVEAT, style=_own_file("page.css") + _own_file("review.css"))
-
-
-def script_hash() -> str:
-    """What a Content-Security-Policy must list for a page's script to run."""
-    return "sha256-" + base64.b64encode(hashlib.sha256(_own_file("review.js").encode()).digest()).decode()
 
 
 def _own_file(name: str) -> str:

@@ -1,6 +1,7 @@
 """The styles whose discs grow with visits: `visits`, `pies` and `blobs`. Their radii are shares of a stone's."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -16,6 +17,7 @@ DOT = 0.09
 FULL_PIE_VISITS = 10**6
 COUNTED_CIRCLES = 3
 """A logarithm makes the largest circles look alike, so so many of them carry their count."""
+FEWEST_TRUSTED, UNTRUSTED_OPACITY = 5, 0.45
 
 
 def circle_radius(visits: int, most: int) -> float:
@@ -28,6 +30,12 @@ def pie_radius(visits: int) -> float:
 
 def blob_radius(visits: int, most: int) -> float:
     return math.log1p(visits) / math.log1p(most)
+
+
+def trusted(visits: Sequence[int], ranks: Sequence[int]) -> list[int]:
+    """The ranks whose win rates set the colours of blobs. Rare moves reach 0% and 100% by luck alone."""
+    ranked = sorted(ranks, key=lambda rank: -visits[rank])
+    return [rank for place, rank in enumerate(ranked) if place < FEWEST_TRUSTED or visits[rank] ** 2 >= max(visits)]
 
 
 def draw_visits(scene: Scene) -> None:
@@ -47,7 +55,7 @@ def draw_visits(scene: Scene) -> None:
             canvas.write(group, short_count(visits[rank]), size, fill=PAPER, font_weight="bold")
     sizes = [(partial(circle, n), scene.radius * circle_radius(n, most), short_count(n)) for n in _examples(most)]
     scene.legend.key("Visits", sizes)
-    if scene.analysis.ownership is not None:
+    if scene.analysis.ownership is not None and scene.board.kind == "go":
         draw_tiles(scene)
 
 
@@ -80,7 +88,8 @@ def draw_blobs(scene: Scene) -> None:
     assert rates is not None
     if not ranks:
         return
-    worst, best = float(rates[ranks].min()), float(rates[ranks].max())
+    sure = trusted(visits, ranks)
+    worst, best = float(rates[sure].min()), float(rates[sure].max())
 
     def blob(count: int, fill: str, group: Element) -> None:
         radius = scene.radius * blob_radius(count, most)
@@ -89,11 +98,14 @@ def draw_blobs(scene: Scene) -> None:
     for rank, group in scene.candidates(ranks):
         share = (rates[rank] - worst) / (best - worst) if best > worst else 1
         blob(visits[rank], blend(scene.palette.blobs, share), group)
+        if rank not in sure:
+            canvas.set(group, opacity=UNTRUSTED_OPACITY)
     sizes = [
         (partial(blob, n, "#d4d5d9"), scene.radius * blob_radius(n, most), short_count(n)) for n in _examples(most)
     ]
     scene.legend.key("Visits", sizes)
-    scene.legend.ramp("Win rate", scene.palette.blobs, [f"worst, {worst:.0%}", f"best, {best:.0%}"])
+    title = "Win rate" + ", faint where visits are few" * (len(sure) < len(ranks))
+    scene.legend.ramp(title, scene.palette.blobs, [f"worst, {worst:.0%}", f"best, {best:.0%}"], 160)
 
 
 def _visited(scene: Scene) -> tuple[list[int], list[int], int]:
@@ -105,5 +117,5 @@ def _visited(scene: Scene) -> tuple[list[int], list[int], int]:
 
 def _examples(most: int) -> list[int]:
     """At most four counts for a key, the largest among them."""
-    powers = [10**power for power in range(19) if 2 * 10**power <= most]
+    powers = [10**power for power in range(19) if 3 * 10**power <= most]
     return [*powers[:: math.ceil(len(powers) / 3) or 1], most]

@@ -10,6 +10,7 @@ from iku.analysis import Analysis
 from iku.rules.moves import BLACK, SWAP_SIDES
 from iku.views.board_svg import INK, PAPER
 from iku.views.candidates.legend import TEXT
+from iku.views.candidates.rankings import draw_rows
 from iku.views.candidates.scene import Scene, short_count
 from iku.views.styles import blend, is_dark
 
@@ -18,7 +19,7 @@ POPULAR = 0.05
 SURE_MOVES, LINE_MOVES, FADED = 5, 8, 0.4
 FAR_BEHIND = 0.1
 """A win rate so far below the best move's has the worst colour."""
-COLDEST, LABELLED = 0.001, 0.01
+COLDEST, LABELLED, EXPLAINED = 0.001, 0.01, 3
 
 
 def draw_numbers(scene: Scene) -> None:
@@ -39,12 +40,15 @@ def draw_numbers(scene: Scene) -> None:
     for rank, group in scene.candidates(popular if 0 in popular else [0, *popular]):
         disc(rank, group)
     _draw_line(scene, analysis.lines[0] if analysis.lines else analysis.points[:1].tolist())
-    scene.legend.ramp("Win % over visits", scene.palette.values, [f"{100 * FAR_BEHIND:.0f} lower", "best"], 96)
+    scene.legend.ramp(
+        "Win rate in %, with visits below", scene.palette.values, [f"best less {100 * FAR_BEHIND:.0f}", "best"]
+    )
 
 
 def _draw_line(scene: Scene, line: Sequence[int]) -> None:
     canvas, colour, line = scene.canvas, scene.analysis.colour, line[:LINE_MOVES]
-    height, pitch = 2 * scene.radius / scene.legend.scale, 25
+    height, pitch = 22, 25
+    scene.legend.symbol_height = height
     block = scene.legend.block("Principal line", pitch * len(line), height + 13)
     for number, point in enumerate(line, 1):
         opacity = 1 if number <= SURE_MOVES else FADED
@@ -56,10 +60,10 @@ def _draw_line(scene: Scene, line: Sequence[int]) -> None:
 
 
 def shares(analysis: Analysis) -> tuple[str, np.ndarray] | None:
-    """What `heat` shows: probabilities, or else how a search shared out its visits."""
-    if analysis.probabilities is not None:
-        return "Probability", analysis.probabilities
-    return None if analysis.visits is None else ("Share of visits", analysis.visits / max(analysis.visits.sum(), 1))
+    """What `heat` shows: how a search shared out its visits, or else probabilities."""
+    if analysis.visits is not None:
+        return "Share of visits", analysis.visits / max(analysis.visits.sum(), 1)
+    return None if analysis.probabilities is None else ("Probability", analysis.probabilities)
 
 
 def warmth(share: float) -> float:
@@ -81,3 +85,11 @@ def draw_heat(scene: Scene) -> None:
         else:
             canvas.set(group, opacity=0.8)
     scene.legend.ramp(f"{title}, %", scene.palette.heat, ["0.1", "1", "10", "100"], 180)
+
+    def swatch(group: Element, rank: int) -> None:
+        fill = blend(scene.palette.heat, warmth(max(values[rank], COLDEST)))
+        canvas.add("path", group, d=canvas.layout.cell(0.45), fill=fill)
+
+    likeliest = scene.analysis.points[:EXPLAINED].tolist()
+    if scene.analysis.visits is None and any(map(scene.analysis.reasons, likeliest)):
+        draw_rows(scene, "Likeliest", likeliest, swatch)

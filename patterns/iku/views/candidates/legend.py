@@ -13,6 +13,7 @@ TEXT = 9.5
 _NARROWEST_PICTURE = 256
 Symbol = Callable[[Element], object]
 """Draws something around a group's origin."""
+Remark = tuple[Symbol | None, str]
 
 
 class Legend:
@@ -25,17 +26,20 @@ class Legend:
         self.root = Element("g")
         transform = f"translate({self._left:g} {layout.height}) scale({self.scale:.5g})"
         canvas.set(self.root, data_kind="legend", transform=transform, fill=INK)
-        self._x, self._top, self._bottom = float(PADDING), 30.0, 22.0
+        self.symbol_height = 14.0
+        self._x, self._top, self._bottom = float(PADDING), 33.0, 22.0
 
-    def heading(self, symbol: Symbol, title: str, marks: Sequence[tuple[Symbol, str]], caption: str) -> None:
+    def heading(self, symbol: Symbol, title: str, marks: Sequence[Remark], caption: str) -> None:
         """One line: a title, the marks that every style has, and at the right as much of a caption as fits."""
         canvas, x = self.canvas, PADDING + 17 + 1.07 * text_width(title, 12) + 8
         symbol(canvas.group(self.root, PADDING + 6, 15))
         canvas.write(self.root, title, 12, x=PADDING + 17, y=15, text_anchor="start", font_weight="bold")
         for mark, label in marks:
-            mark(canvas.group(self.root, x + 6, 15))
-            canvas.write(self.root, label, TEXT, x=x + 16, y=15, text_anchor="start", fill=FAINT)
-            x += 26 + text_width(label, TEXT)
+            if mark:
+                mark(canvas.group(self.root, x + 6, 15))
+                x += 16
+            canvas.write(self.root, label, TEXT, x=x, y=15, text_anchor="start", fill=FAINT)
+            x += 10 + text_width(label, TEXT)
         caption = fitted(caption, TEXT, WIDTH - PADDING - x)
         canvas.write(self.root, caption, TEXT, x=WIDTH - PADDING, y=15, text_anchor="end", fill=FAINT)
 
@@ -51,7 +55,7 @@ class Legend:
 
     def key(self, title: str, entries: Sequence[tuple[Symbol, float, str]]) -> None:
         """Symbols in a row, each with its radius and its label. Both are in the board's units, to compare with it."""
-        height = 2 * self.canvas.layout.radius / self.scale
+        height = self.symbol_height = 2 * self.canvas.layout.radius / self.scale
         widths = [max(2 * radius / self.scale, text_width(label, TEXT)) + 7 for _, radius, label in entries]
         block, x = self.block(title, sum(widths) - 7, height + 13), -3.5
         for (symbol, _, label), width in zip(entries, widths, strict=True):
@@ -61,8 +65,8 @@ class Legend:
             x += width
 
     def ramp(self, title: str, colours: tuple[str, ...], labels: Sequence[str], width: int = 132) -> None:
-        """A bar of colour, with evenly spaced labels."""
-        height, steps = 2 * self.canvas.layout.radius / self.scale, 44
+        """A bar of colour, with evenly spaced labels. They line up with those of a key before it."""
+        height, steps = self.symbol_height, 44
         block, top = self.block(title, width, height + 13), height / 2 - 6
         for step in range(steps):
             # Each strip runs on under the next, which leaves no seam.
@@ -78,7 +82,8 @@ class Legend:
         canvas = self.canvas
         height = round(canvas.layout.height + (self._bottom + 8) * self.scale)
         canvas.root.append(self.root)
-        canvas.set(canvas.paper, x=self._left, width=self._width, height=height)
+        # The paper overshoots, or a renderer that rounds the size would leave a fringe.
+        canvas.set(canvas.paper, x=self._left - 2, y=-2, width=self._width + 4, height=height + 4, rx=0)
         canvas.set(canvas.root, viewBox=f"{self._left:g} 0 {self._width:g} {height}", width=self._width, height=height)
 
 

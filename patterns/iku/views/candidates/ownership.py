@@ -13,7 +13,7 @@ from iku.views.candidates.scene import Scene
 from iku.views.layout import MARGIN, SPACING
 from iku.views.styles import channels
 
-DARK = "#3d3f45"
+DARK, IVORY = "#3d3f45", "#f8f3e6"
 DOOMED = 0.3
 """A stone whose point leans so far to the other side is marked with that side's colour."""
 FIELD_PIXELS = 16
@@ -23,13 +23,12 @@ _SIDES = ("White", "neither", "Black")
 
 def draw_tiles(scene: Scene) -> None:
     canvas, (white, black) = scene.canvas, scene.palette.tiles
+    tiles = canvas.add("g", canvas.ground, shape_rendering="crispEdges")
     for point, owner in _owners(scene):
-        tile, fill = canvas.at(point, "tile", canvas.ground), black if owner > 0 else white
-        canvas.add(
-            "path", tile, d=canvas.layout.cell(), fill=fill, opacity=round(abs(owner), 3), shape_rendering="crispEdges"
-        )
+        tile, fill = canvas.at(point, "tile", tiles), black if owner > 0 else white
+        canvas.add("path", tile, d=canvas.layout.cell(), fill=fill, opacity=round(abs(owner), 3))
     _mark_doomed(scene, white, black)
-    scene.legend.ramp("Expected owner", (white, "#f8f3e6", black), _SIDES)
+    scene.legend.ramp("Expected owner", (white, IVORY, black), _SIDES)
 
 
 def draw_territory(scene: Scene) -> None:

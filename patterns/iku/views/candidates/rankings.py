@@ -1,11 +1,11 @@
 """The style `kbest`: the best moves in ranked rows. Those that led earlier in the search stay, and fade with age."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from xml.etree.ElementTree import Element
 
 from iku.analysis import Analysis
 from iku.views.board_svg import PAPER
-from iku.views.candidates.legend import FAINT, PADDING, RULE, WIDTH, fitted
+from iku.views.candidates.legend import FAINT, PADDING, RULE, TEXT, WIDTH, fitted, text_width
 from iku.views.candidates.scene import Scene, percentage, short_count, signed
 
 K = 5
@@ -31,21 +31,21 @@ def draw_kbest(scene: Scene) -> None:
     for rank, group in scene.candidates(range(len(best))):
         _badge(scene, group, rank, scene.radius)
     if best:
-        _draw_rows(scene, best)
+        draw_rows(scene, "Best moves", best, lambda group, rank: _badge(scene, group, rank, 6))
     if earlier:
         _draw_history(scene, earlier, best)
 
 
 def _badge(scene: Scene, group: Element, rank: int, radius: float) -> None:
     accent = scene.palette.accent
-    fill, ink = ("#e4f0fc", accent) if rank else (accent, PAPER)
+    fill, ink = ("#c3ddf8", "#0b3f7a") if rank else (accent, PAPER)
     scene.canvas.add("circle", group, r=radius * 0.93, fill=fill, stroke=accent, stroke_width=radius * 0.13)
     scene.canvas.write(group, str(rank + 1), radius * 1.25, fill=ink, font_weight="bold")
 
 
 def _faded_badge(scene: Scene, group: Element, radius: float) -> None:
     accent = scene.palette.accent
-    scene.canvas.add("circle", group, r=radius, fill="#b7d2f0", stroke=accent, stroke_width=0.8)
+    scene.canvas.add("circle", group, r=radius, fill="#8fbbec", stroke=accent, stroke_width=0.8)
 
 
 def _columns(analysis: Analysis) -> dict[str, list[str]]:
@@ -58,25 +58,32 @@ def _columns(analysis: Analysis) -> dict[str, list[str]]:
     return {title: list(map(form, values[:K].tolist())) for title, values, form in known if values is not None}
 
 
-def _draw_rows(scene: Scene, best: list[int]) -> None:
+def draw_rows(scene: Scene, heading: str, best: list[int], symbol: Callable[[Element, int], None]) -> None:
+    """A table of the first moves: each one's symbol, its figures, and its line or else its reasons."""
     canvas, analysis, name = scene.canvas, scene.analysis, scene.board.name
-    block, columns = scene.legend.block("Best moves", FULL, ROW * len(best)), _columns(analysis)
+    block, columns = scene.legend.block(heading, FULL, ROW * len(best)), _columns(analysis)
     ends = [108 + 52 * index for index in range(len(columns))]
     left = (ends[-1] if ends else 56) + 18
     if analysis.lines:
         last, remarks = "Line", [" ".join(map(name, line[1:LINE_MOVES])) for line in analysis.lines[:K]]
     else:
-        last, remarks = "Why", ["; ".join(analysis.reasons(point)) for point in best]
+        last, remarks = "Why", [_leading(analysis.reasons(point), FULL - left) for point in best]
     for title, x in zip(columns, ends, strict=True):
-        canvas.write(block, title, 9.5, x=x, y=-9, text_anchor="end", fill=FAINT)
-    canvas.write(block, last if any(remarks) else "", 9.5, x=left, y=-9, text_anchor="start", fill=FAINT)
+        canvas.write(block, title, TEXT, x=x, y=-9, text_anchor="end", fill=FAINT)
+    canvas.write(block, last if any(remarks) else "", TEXT, x=left, y=-9, text_anchor="start", fill=FAINT)
     for rank, point in enumerate(best):
         row = _row(scene, block, rank, data_kind="row", data_point=point)
-        _badge(scene, canvas.group(row, 6, 0), rank, 6)
-        canvas.write(row, name(point), SIZE, x=19, text_anchor="start", font_weight="bold")
+        symbol(canvas.group(row, 6, 0), rank)
+        canvas.write(row, name(point).partition("-")[0], SIZE, x=19, text_anchor="start", font_weight="bold")
         for cells, x in zip(columns.values(), ends, strict=True):
             canvas.write(row, cells[rank], SIZE, x=x, text_anchor="end")
         canvas.write(row, fitted(remarks[rank], SIZE, FULL - left), SIZE, x=left, text_anchor="start")
+
+
+def _leading(reasons: list[str], room: float) -> str:
+    """As many whole reasons as fit, and the first in any case."""
+    texts = ["; ".join(reasons[:count]) for count in range(len(reasons), 1, -1)]
+    return next((text for text in texts if text_width(text, SIZE) <= room), "".join(reasons[:1]))
 
 
 def _draw_history(scene: Scene, earlier: Sequence[Analysis], best: list[int]) -> None:
@@ -84,7 +91,7 @@ def _draw_history(scene: Scene, earlier: Sequence[Analysis], best: list[int]) ->
     block = scene.legend.block("Earlier in the search", FULL, ROW * len(earlier))
     if any(point not in best for analysis in earlier for point in analysis.points[:K].tolist()):
         _faded_badge(scene, canvas.group(block, FULL - 4, -9), 4)
-        canvas.write(block, "no longer among the best", 9.5, x=FULL - 12, y=-9, text_anchor="end", fill=FAINT)
+        canvas.write(block, "no longer among the best", TEXT, x=FULL - 12, y=-9, text_anchor="end", fill=FAINT)
     for age, analysis in enumerate(earlier, 1):
         row = canvas.add("g", _row(scene, block, age - 1), data_kind="earlier-row", opacity=fading(age))
         label = f"{short_count(analysis.playouts)} playouts" if analysis.playouts else ""
