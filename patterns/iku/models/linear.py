@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -31,9 +31,16 @@ INHERITED_LEAST, INHERITED_RATE = 32, 0.3
 at this share of the rates."""
 _NO_OTHERS, _NO_MOVES = np.zeros((0, 0), np.float32), move_rows([])
 _TURNS = {colour: move_rows([(colour, PASS)]) for colour in Colour}
+_BOARD_OFFSET = RANKING.fields["tracker"][1] + RANKING["tracker"].fields["board"][1]  # type: ignore[index]
 
 
-class _Position(NamedTuple):
+@cache
+def _empty_board(size: int) -> np.ndarray:
+    """As bytes, since NumPy assigns a record field by field, which would be half the cost of starting a game."""
+    return np.frombuffer(go.new_state(size).data, np.uint8)
+
+
+class Position(NamedTuple):
     """A Board's arrays are never changed, so this stays true when the board moves on."""
 
     size: int
@@ -102,9 +109,9 @@ class LinearModel(Learner):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         if board.kind != Board.kind:
             raise IkuError(f"a {self.kind} model knows only Go, and the game is {board.kind.title()}")
-        position = _Position(board.size, board.komi, board.setup_rows, board.move_rows, board.mover(colour))
+        position = Position(board.size, board.komi, board.setup_rows, board.move_rows, board.mover(colour))
         reasons = partial(self._reasons, position)
-        return Analysis.from_scores(self._score_position(position), position.colour, reasons=reasons, board=board)
+        return Analysis.from_scores(self.score_position(position), position.colour, reasons=reasons, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
         self._begin_game(game, self.least)
@@ -149,7 +156,7 @@ class LinearModel(Learner):
         games.score_moves(self._workspace.held, self.weights.tables, played, moves, scores)
         return scores
 
-    def _score_position(self, position: _Position) -> np.ndarray:
+    def score_position(self, position: Position) -> np.ndarray:
         """A position that continues the last one asked on this thread costs only its newest moves."""
         workspace, moves = self._workspace, position.moves
         # Cached walks hold weights, so they are good only until the model learns.
@@ -162,8 +169,8 @@ class LinearModel(Learner):
         workspace.holds, workspace.played = wanted, moves
         return scores[0]
 
-    def _reasons(self, position: _Position, point: int) -> list[str]:
-        scores = self._score_position(position)
+    def _reasons(self, position: Position, point: int) -> list[str]:
+        scores = self.score_position(position)
         return explain(self._workspace.ranking, self.weights, position.colour, scores, point)
 
     def _begin_game(self, game: Game, least: int) -> Record:
@@ -174,7 +181,8 @@ class LinearModel(Learner):
     def _begin(self, size: int, setup: np.ndarray, least: int) -> Record:
         ranking = self._workspace.ranking
         self._workspace.holds = ()
-        ranking["tracker"]["board"] = go.new_state(size)
+        empty = _empty_board(size)
+        self._workspace.held.view(np.uint8)[_BOARD_OFFSET:][: len(empty)] = empty
         ranking["walks"]["least_class"] = np.searchsorted(CLASS_PLAYS, least, side="right")
         ranking["without"], ranking["fact_mask"] = sum(1 << GROUPS.index(group) for group in self.without), -1
         for group in self.without:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from iku.analysis import Player
-from iku.models.linear import LinearModel, _Position
+from iku.models.linear import LinearModel, Position
 from iku.rules.board import Board, move_rows
 from iku.rules.moves import MAX_MOVES, Colour
 
@@ -17,7 +17,7 @@ def scores_after(prior: Player, root: Board, colour: Colour, line: list[int]) ->
     if isinstance(prior, LinearModel) and root.kind == "go":
         # These models need only the moves, and making a Board and an Analysis would double their cost.
         moves = np.concatenate([root.move_rows, rows])
-        return prior._score_position(_Position(root.size, root.komi, root.setup_rows, moves, mover))
+        return prior.score_position(Position(root.size, root.komi, root.setup_rows, moves, mover))
     board = root.copy()
     board.extend(rows)
     analysis = prior.analyse(board, mover)
