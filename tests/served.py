@@ -13,7 +13,7 @@ from iku.web.messages import game_json
 from iku.web.routes import Routes
 from iku.web.server import address_of, listen, new_server
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 600
 """A player's first use may have to compile it."""
 _tickets = itertools.count(1)
 
