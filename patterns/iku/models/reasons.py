@@ -6,7 +6,7 @@ stand for. A cause is given as a reason only if its shares add up to a real gain
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -51,14 +51,17 @@ def cause_lifts(ranking: Record, weights: Weights, colour: int, scores: np.ndarr
     lifts: Counter = Counter()
     for move in np.flatnonzero(ranking["point"][: ranking["moves"]] == point).tolist():
         terms = score_terms(ranking, weights.small, colour)
-        lift, ids = terms[move] - terms.mean(axis=0), walk_ids(ranking, colour)[move]
+        lift, ids = (terms[move] - terms.mean(axis=0)).tolist(), walk_ids(ranking, colour)[move].tolist()
         shapes = [_shape_phrase(ranking, weights, *pair) for pair in zip(ids, _WALK_PHRASES, strict=True)]
         phrases = {fact: phrase for phrase, facts in _causes(ranking, colour, move, shapes) for fact in facts}
+        named = {fact for fact, phrase in phrases.items() if phrase}
+        telling = named - _CONTEXT
         for phrase, gain in zip(shapes, lift, strict=False):
             lifts[phrase] += gain
         for facts, gain in zip(TERM_FACTS, lift[WALK_TERMS:], strict=True):
-            claims = [fact for fact in facts if phrases.get(fact)]
-            claims = [fact for fact in claims if fact not in _CONTEXT] or claims
+            if named.isdisjoint(facts):
+                continue
+            claims = list(filter((named if telling.isdisjoint(facts) else telling).__contains__, facts))
             for fact in claims:
                 lifts[phrases[fact]] += gain / len(claims)
         lifts[NETWORK] = scores[point] - ranking["score"][move] / QUANTA
@@ -68,10 +71,12 @@ def cause_lifts(ranking: Record, weights: Weights, colour: int, scores: np.ndarr
 
 def _shape_phrase(ranking: Record, weights: Weights, walk: int, phrase: str) -> str:
     """It counts the plays of the widest shape whose own weight is a gain."""
+    if walk < 0:
+        return ""
     walks = ranking["walks"]
-    depth = int(walks["depth"][walk]) if walk >= 0 else 0
-    gains = np.flatnonzero(np.diff(walks["sums"][walk, : depth + 1] >> 4) > 0)
-    return phrase.format(f"{weights.plays[walks['slots'][walk, gains[-1]]]:,} times") if len(gains) else ""
+    sums = walks["sums"][walk, : int(walks["depth"][walk]) + 1].tolist()
+    gains = [depth for depth, (inner, outer) in enumerate(pairwise(sums)) if outer >> 4 > inner >> 4]
+    return phrase.format(f"{weights.plays[walks['slots'][walk, gains[-1]]]:,} times") if gains else ""
 
 
 def _stones(count: int) -> str:
@@ -117,22 +122,24 @@ def _group_causes(facts: np.ndarray) -> Causes:
 
 def _cuts(board: Record, cell: int, rival: int) -> bool:
     """Whether a point is the only liberty that two of the rival's chains share."""
+    heads = {board["head"][cell + step] for step in SIDES if board["colour"][cell + step] == rival}
+    if len(heads) < 2:
+        return False
     empty = np.flatnonzero(board["colour"] == EMPTY)
     around = board["head"][empty[:, None] + SIDES]
-    heads = {board["head"][cell + step] for step in SIDES if board["colour"][cell + step] == rival}
     liberties = [(around == head).any(axis=1) for head in heads]
     return any((one & other).sum() == 1 for one, other in combinations(liberties, 2))
 
 
 def _tactical_causes(tracker: Record, facts: np.ndarray, colour: int, cell: int) -> Causes:
     board, chains, rival = tracker["board"], tracker["chains"], 3 - colour
-    heads = np.unique(board["head"])[1:]
-    beside = np.isin(heads, board["head"][cell + np.array(SIDES)])
+    heads = np.bincount(board["head"])[1:].nonzero()[0] + 1
+    beside = (heads[:, None] == board["head"][cell + np.array(SIDES)]).any(axis=1)
+    owners, free, counts = (board[name][heads] for name in ("colour", "liberties", "stone_count"))
     decided = (chains["deciding"][heads, cell >> 5] >> (cell & 31) & 1) > 0
 
     def stones(owner: int, liberties: int, among: np.ndarray) -> int:
-        chosen = among & (board["colour"][heads] == owner) & (board["liberties"][heads] == liberties)
-        return int(board["stone_count"][heads[chosen]].sum())
+        return sum(counts[among & (owners == owner) & (free == liberties)].tolist())
 
     if facts[f.LIBERTIES] > 1 and _cuts(board, cell, rival):
         yield "cuts", [f.JOINS]
