@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from iku import __version__
 from iku.errors import IkuError
 from iku.players.spec import PlayerSpec
 from iku.rules.moves import Colour
@@ -77,19 +78,22 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print_json({"reviews": results})
     else:
+        for result in results:
+            _summarise(result)
         print(f"The review is in {index or ' and '.join(map(str, outputs.files(games[0])))}")
 
 
 def _review_all(
     arguments: argparse.Namespace, spec: PlayerSpec, games: list[tuple["Game", list[Colour]]], outputs: "Outputs"
 ) -> list[dict[str, Any]]:
-    """Each game's JSON, if that is wanted."""
+    """Each game's JSON, if that is wanted or there is one game."""
     from iku.experiments.review.reviewing import Interrupted, review_game
     from iku.players.analysts import SEARCHES, build_analyst
 
     results, players = [], None
     budget = {"seconds": arguments.seconds, "playouts": arguments.playouts}
     versions = [(path.name, path.stat().st_mtime_ns) for path in map(Path, spec.files) if path.is_file()]
+    method = f"{__version__} {spec} {versions} {budget} {arguments.seed}"
     with ExitStack() as stack:
         progress = stack.enter_context(Progress("reviewing", total=len(games), quiet=arguments.quiet))
 
@@ -102,9 +106,10 @@ def _review_all(
             return {"judge": judge, "predictor": PlayerSpec("pro").build() if games[0][0].kind == "go" else None}
 
         for done, (game, sides) in enumerate(games):
-            settings, note = f"{spec} {versions} {budget} {sides} {arguments.seed}", f"game {done + 1} of {len(games)}"
-            result = outputs.finished(game, settings)
-            if result is None:
+            settings, note = f"{method} {sides}", f"game {done + 1} of {len(games)}"
+            is_finished = outputs.is_finished(game, settings)
+            result = outputs.findings(game) if is_finished else None
+            if not is_finished or (arguments.json and result is None):
                 players = players or seat()
 
                 def report(share: float, done: int = done, note: str = note) -> None:
@@ -121,11 +126,8 @@ def _review_all(
                 result = review.as_json()
             elif len(games) == 1:
                 _log.info("this review was already finished; remove it to have it made again")
-            if arguments.json:
+            if result and (arguments.json or len(games) == 1):
                 results.append(result | {"path": str(outputs.files(game)[0])})
-            elif len(games) == 1:
-                progress.__exit__()
-                _summarise(result)
     return results
 
 
@@ -141,11 +143,8 @@ def _summarise(review: dict[str, Any]) -> None:
             mistakes = [mistake for mistake in review["mistakes"] if mistake["colour"] == side]
             print(f"{name}'s costliest moves:" if mistakes else f"No costly move of {name}'s was found.")
             for mistake in mistakes:
-                loss = (
-                    f"{mistake['win_loss']:4.0%} of win rate"
-                    if mistake["loss"] is None
-                    else f"{mistake['loss']:4.1f} points"
-                )
+                points, rate = mistake["loss"], mistake["win_loss"]
+                loss = f"{rate:4.0%} of win rate" if points is None else f"{points:4.1f} points"
                 print(line(mistake, f"{loss}, better {mistake['better']}"))
     if review["surprising"] and not review["judge"]:
         print("The most surprising moves:")

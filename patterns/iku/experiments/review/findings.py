@@ -38,6 +38,8 @@ class Verdict(NamedTuple):
     lead: float | None
     line: list[int]
     """The best move, and what would follow it."""
+    stakes: float = 0
+    """About how many stones have an undecided fate."""
 
 
 class Mistake(NamedTuple):

@@ -1,8 +1,9 @@
 """Inquiry: finds a game's costliest moves within a budget.
 
 A third of the budget looks at every position once. Differences between such quick looks are noisy, so they only name
-suspects. The rest goes to two rounds of closer looks, at ever fewer suspects. These search the position after the
-better move and the one after the played move alike, so that the search's bias towards the side to move cancels.
+suspects: half by cost alone, and half by a hunch that costly moves are surprising ones in unsettled fights. The rest
+goes to two rounds of closer looks, at ever fewer suspects. These search the position after the better move and the one
+after the played move alike, so that the search's bias towards the side to move cancels.
 """
 
 import threading
@@ -10,18 +11,20 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from iku.analysis import Limit, Player
+import numpy as np
+
+from iku.analysis import Analysis, Limit, Player
 from iku.errors import IkuError
 from iku.experiments.review.findings import MOST_MISTAKES, Mistake, Verdict
 from iku.records.game import Game
 from iku.rules.board import Board
-from iku.rules.moves import BLACK, PASS, Colour
+from iku.rules.moves import BLACK, PASS, WHITE, Colour
 
 SUSPECTS = (14, 7)
 """For each side, in each round."""
 STAGES, SEARCHES_A_LOOK = 1 + len(SUSPECTS), 3
-SUSPICION_A_BIT = 0.3
-"""In naming suspects, each bit of surprise counts as so many points lost. It has no part in a reported loss."""
+HUNCH_A_BIT, HUNCH_A_STONE = 1.0, 0.5
+"""In a hunch, a bit of surprise and a stone at stake count as so many points lost. No reported loss includes them."""
 LEAST_COST, LINE_MOVES = 1.0, 8
 
 
@@ -48,14 +51,17 @@ class Inquiry:
         """By move number: each look's effort, and what it found. None clears the move."""
         self._suspects: list[int] = []
         self._stage = self._searches = self._done = 0
-        self._started = time.monotonic()
+        self._started = 0.0
 
     def run(self, surprises: Sequence[float]) -> bool:
         """Whether it came to its end. `surprises` has each move's bits, or is empty."""
         try:
+            # Compiling kernels or starting an engine would otherwise use up the first positions' time.
+            self._judge.analyse(self._game.board(0), limit=Limit(playouts=1))
+            self._started = time.monotonic()
             self._survey()
             for count in SUSPECTS:
-                self._narrow(count, surprises if count == SUSPECTS[0] else ())
+                self._narrow(count, surprises, hunches=count // 2 if count == SUSPECTS[0] else 0)
                 self._begin_stage(SEARCHES_A_LOOK * len(self._suspects))
                 for number in self._suspects:
                     self._look_closer(number)
@@ -87,14 +93,16 @@ class Inquiry:
         is_repeated = number < len(self._moves) and self._moves[number].colour == colour
         return colour in self._sides and point >= PASS and not is_repeated
 
-    def _narrow(self, count: int, surprises: Sequence[float]) -> None:
-        def suspicion(number: int) -> float:
-            mistake = self._estimate(number)
-            bits = surprises[number - 1] if surprises else 0
-            return mistake.cost + SUSPICION_A_BIT * bits if mistake else -float("inf")
+    def _narrow(self, count: int, surprises: Sequence[float], *, hunches: int) -> None:
+        costs = {number: mistake.cost for number in self._suspects if (mistake := self._estimate(number))}
 
-        ranked = sorted(filter(self._estimate, self._suspects), key=suspicion, reverse=True)
-        self._suspects = sorted(self._first_of_each_side(ranked, count))
+        def hunch(number: int) -> float:
+            before, bits = self.verdicts[number - 1], surprises[number - 1] if surprises else 0
+            return costs[number] + HUNCH_A_BIT * bits + HUNCH_A_STONE * (before.stakes if before else 0)
+
+        kept = self._first_of_each_side(sorted(costs, key=lambda number: -costs[number]), count - hunches)
+        others = sorted((number for number in costs if number not in kept), key=hunch, reverse=True)
+        self._suspects = sorted(kept + self._first_of_each_side(others, hunches))
 
     def _first_of_each_side(self, numbers: list[int], count: int) -> list[int]:
         own = ([number for number in numbers if self._moves[number - 1].colour == side] for side in self._sides)
@@ -158,10 +166,17 @@ class Inquiry:
             return None
         if analysis.win_rates is None:
             raise IkuError(f"`{self._judge.name}` gives no win rates, so it cannot judge moves: use mcts or an engine")
-        rate, sign = float(analysis.win_rates[0]), 1 if colour == BLACK else -1
-        lead = None if analysis.mean_scores is None else sign * float(analysis.mean_scores[0])
-        line = analysis.lines[0] if analysis.lines else analysis.points[:1]
-        return Verdict(rate if colour == BLACK else 1 - rate, lead, _playable(board, colour, line[:LINE_MOVES]))
+        rate, sign = _value(analysis, analysis.win_rates), 1 if colour == BLACK else -1
+        lead = None if analysis.mean_scores is None else sign * _value(analysis, analysis.mean_scores)
+        line = _playable(board, colour, (analysis.lines[0] if analysis.lines else analysis.points[:1])[:LINE_MOVES])
+        stones = np.isin(board.stones.ravel(), (BLACK, WHITE))
+        stakes = 0.0 if analysis.ownership is None else float((1 - analysis.ownership.ravel()[stones] ** 2).sum())
+        return Verdict(rate if colour == BLACK else 1 - rate, lead, line, stakes)
+
+
+def _value(analysis: Analysis, figures: np.ndarray) -> float:
+    """A tree's mean over all its visits, which in a short search is half as noisy as the best move's figure."""
+    return float(np.average(figures, weights=analysis.visits) if analysis.lines else figures[0])
 
 
 def _playable(board: Board, colour: Colour, line: Sequence[int]) -> list[int]:

@@ -45,12 +45,14 @@ class Outputs:
         first = self._path / f"{stem_of(game.source)}-{_digest_of(game)[:6]}.html" if self.is_folder else self._path
         return [first, first.with_suffix(".sgf")] if self._with_sgf and first.suffix.lower() in _PAGES else [first]
 
-    def finished(self, game: Game, settings: str) -> dict[str, Any] | None:
-        """`Review.as_json` of a whole review that these settings have already made, where a page holds it."""
-        files, stamp = self.files(game), _stamp(game, settings)
-        if not all(file.is_file() and _stamp_in(file) == stamp for file in files):
-            return None
-        data = read_page(_read(files[0])) if files[0].suffix.lower() in _PAGES else None
+    def is_finished(self, game: Game, settings: str) -> bool:
+        """Whether these settings have already made a whole review."""
+        return all(file.is_file() and _stamp_in(file) == _stamp(game, settings) for file in self.files(game))
+
+    def findings(self, game: Game) -> dict[str, Any] | None:
+        """`Review.as_json` of what was written, where a page holds it."""
+        first = self.files(game)[0]
+        data = read_page(_read(first)) if first.suffix.lower() in _PAGES else None
         return data and data["review"]
 
     def write(self, review: Review, settings: str) -> list[Path]:

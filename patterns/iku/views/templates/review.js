@@ -100,7 +100,7 @@ function guessRow(guess, isPlayed) {
 }
 
 function describe(move) {
-  const remark = move?.rank ? html("small", {}, `choice ${move.rank} of ${review.predictor}, ${move.surprise.toFixed(1)} bits of surprise`) : "";
+  const remark = move?.rank ? html("small", {}, `ranked ${move.rank} by ${review.predictor}; ${move.surprise.toFixed(1)} bits of surprise`) : "";
   $("status").replaceChildren(...(move ? [icon(move.colour), `Move ${move.number}: ${NAMES[move.colour]} ${move.move}`, remark] : ["The start"]));
   $("verdict")?.replaceChildren(...describeVerdict(move));
   const rows = (move?.likely ?? []).map((guess) => guessRow(guess, guess.point === move.point));

@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import pytest
+from mock_analyst import analyst_command
+
+from iku.experiments.review import reviewing
+from iku.experiments.review.findings import CAVEAT
+from iku.experiments.review.inquiry import Inquiry
+from iku_cli.main import main
+
+GAME = "(;SZ[5]PB[{}]PW[Wren];B[ea];W[ee];B[ae];W[ed];B[{}])"
+ENGINE = "--player", f'engine "{analyst_command()}"', "--playouts", "1"
+
+
+@pytest.fixture(autouse=True)
+def records(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("game.sgf").write_text(GAME.format("Bea", "aa"))
+    Path("club.sgf").write_text("".join(GAME.format(*game) for game in (("Bea", "aa"), ("Bo", "ab"), ("Bo", "ac"))))
+
+
+def review(capsys, *words):
+    assert main(["review", *words, "--quiet"]) == 0
+    output = capsys.readouterr().out
+    return json.loads(output)["reviews"] if "--json" in words else output
+
+
+def test_by_default_the_search_judges_and_pro_expects(capsys):
+    (result,) = review(capsys, "game.sgf", "-o", "out.html", "--seconds", "0.2", "--jobs", "1", "--json")
+    assert (result["predictor"], result["judge"], result["black"], result["path"]) == ("pro", "mcts", "Bea", "out.html")
+    assert all(0 <= move["win_rate"] <= 1 and move["likely"] for move in result["moves"])
+    assert "A professional would likely play" in Path("out.html").read_text("utf-8")
+
+
+def test_a_predictor_alone_lists_surprises(capsys):
+    output = review(capsys, "club.sgf#2", "-o", "out.html", "--player", "pro")
+    assert output.startswith("The most surprising moves:") and CAVEAT in output
+    assert "Where did I lose?" not in Path("out.html").read_text("utf-8")
+
+
+def test_an_outside_engine_judges_the_chosen_side(capsys):
+    output = review(capsys, "game.sgf", "-o", "out.html", "--sgf", "--by-player", "bea", *ENGINE)
+    assert " ".join(output.split()) == (
+        "Black's costliest moves: 3 B A1 10.0 points, better C3 The review is in out.html and out.sgf"
+    )
+    assert "(;B[cc]C[Better by about 10.0 points, says Mock.]" in Path("out.sgf").read_text("utf-8")
+
+
+def test_ctrl_c_keeps_the_work_and_a_second_run_does_only_the_rest(capsys, monkeypatch):
+    run, review_game, reviewed = Inquiry.run, reviewing.review_game, []
+
+    def run_until_the_second_game(*arguments):
+        run(*arguments)
+        if len(reviewed) == 2:
+            raise KeyboardInterrupt
+        return True
+
+    monkeypatch.setattr(Inquiry, "run", run_until_the_second_game)
+    monkeypatch.setattr(
+        reviewing, "review_game", lambda game, **rest: reviewed.append(game) or review_game(game, **rest)
+    )
+    assert main(["review", "club.sgf", "-o", "out", *ENGINE]) == 130
+    index = Path("out/index.html").read_text("utf-8")
+    assert (index.count("10.0 points"), index.count("stopped early")) == (2, 1)
+    assert [result["complete"] for result in review(capsys, "club.sgf", "-o", "out", "--json", *ENGINE)] == [True] * 3
+    assert [game.source for game in reviewed] == [f"club.sgf#{number}" for number in (1, 2, 2, 3)]
+    assert "stopped early" not in Path("out/index.html").read_text("utf-8")
+
+
+def test_a_finished_record_keeps_its_readers_notes_until_the_settings_change(capsys):
+    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "greedy")
+    Path("out.sgf").write_text(noted := Path("out.sgf").read_text().replace("Reviewed", "My note. Reviewed"))
+    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "greedy")
+    assert Path("out.sgf").read_text() == noted
+    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "pro-fast")
+    assert "with pro-fast" in Path("out.sgf").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("game.sgf -o game.sgf", "game.sgf is no review of this game"),
+        ("game.sgf -o game.html --sgf", "game.sgf is no review of this game"),
+        ("game.sgf -o index.html", "index.html is no review of this game"),
+        ("game.sgf -o .", "index.html is no index of reviews"),
+        ("game.sgf -o out.pdf", "name a .html or .sgf file, or a folder"),
+        ("club.sgf -o out.html", "there are 3: name a folder"),
+        ("empty.sgf -o out.html", "empty.sgf"),
+        ("game.sgf -o out.html --by-player nobody", "game.sgf"),
+        ("game.sgf -o out.html --player curses", "gives no analysis"),
+    ],
+)
+def test_mistakes_lose_nothing(line, cause, capsys):
+    Path("index.html").write_text("my own page")
+    Path("empty.sgf").write_text("(;SZ[9])")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert main(["review", *line.split()]) == 2
+    assert cause in capsys.readouterr().err.splitlines()[-1]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
