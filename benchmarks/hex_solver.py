@@ -55,7 +55,9 @@ def openings(sizes: list[int], positions: float) -> None:
 def games(count: int, positions: float) -> None:
     records, rows = list(iku.read_games(samples_folder() / "hex" / "7x7.sgf"))[:count], []
     for stones in STONES:
-        results = [timed(game.board(stones), 64, positions=positions) for game in records]
+        # A swap is a move that adds no stone.
+        boards = [game.board(stones + game.board().swap) for game in records]
+        results = [timed(board, 64, positions=positions) for board in boards]
         seconds = sorted(seconds for _, seconds in results)
         solved = sum(not solution.unknown for solution, _ in results)
         times = (statistics.median(seconds), seconds[len(seconds) * 9 // 10 - 1], seconds[-1])
