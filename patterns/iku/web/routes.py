@@ -166,8 +166,7 @@ class Routes:
         snapshot, step, done = job.wait(seen)
         if snapshot is None or step == seen:
             return {"done": done, "step": step}
-        analysis = snapshot.analysis
-        styles = [name for name in styles_for(analysis) if board.kind == "go" or "ownership" not in STYLES[name].needs]
+        analysis, styles = snapshot.analysis, styles_for(snapshot.analysis, board.kind)
         style = style if style in styles else usual_style(analysis)
         return {
             "done": done,
