@@ -117,7 +117,6 @@ def test_a_whole_9x9_game_to_its_score(visit):
         point = choose_move(person, board, BLACK)
         tab.play("pass" if point == PASS else board.name(point))
     lead = final_lead(board)
-    print(board)
     verdict = f"{'Black' if lead > 0 else 'White'} wins by {abs(lead):g}"
     tab.shows("#status", verdict)
     black, white = map(float, tab["#sheet tfoot td"].all_inner_texts())
