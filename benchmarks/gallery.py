@@ -26,11 +26,10 @@ RECORD, MOVE = "honinbo/1945-2.sgf", 93
 OPENINGS = {"hex": (9, 10), "havannah": (6, 13)}
 """The board's size, and how many moves are played."""
 GALLERY = [
-    *(("go", style, "classic") for style in STYLES if style not in ("pies", "blobs")),
+    *(("go", style, "classic") for style in STYLES if style not in ("pies", "blobs", "gradient")),
     ("hex", "pies", "classic"),
     ("havannah", "blobs", "classic"),
     ("go", "gradient", "colour-blind"),
-    ("havannah", "blobs", "colour-blind"),
 ]
 GAP = 24
 

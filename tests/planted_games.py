@@ -7,7 +7,8 @@ from iku.records.game import Game
 from iku.rules.board import Board
 from iku.rules.moves import BLACK
 
-MOVES = "A1 A9 B1 B9 C1 C9 D1 D9 E1 E9 F1 F9 G1 G9 A2 A8 B2 B8 H9 C8".split()
+_MOVES = "A1 A9 B1 B9 C1 C9 D1 D9 E1 E9 F1 F9 G1 G9 A2 A8 B2 B8 H9 C8"
+MOVES = _MOVES.split()
 COSTS = {"A1": 2, "B1": 30, "C1": 4, "D1": 9, "E1": 6, "F1": 12, "G1": 0.5, "A9": 0.9, "C9": 7}
 TEMPO = 3
 
