@@ -123,7 +123,7 @@ def evaluate(
             ):
 
                 def advance(games: int) -> None:
-                    progress.update(tally.fraction * games / max(tally.games, games), 1, counted(games, "game"))
+                    progress.update(tally.fraction * (games / max(tally.games, games)), 1, counted(games, "game"))
 
                 evaluation.run(
                     lessons, jobs=arguments.jobs, seed=arguments.seed, transcript=transcript, advance=advance

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     import rich.progress
 
 FIRST_LINE_SECONDS, LONGEST_SILENCE_SECONDS = 2.0, 30.0
+LEAST_SHARE = 1e-6
+"""Less of the work than this sets no pace."""
 
 
 class Progress:
@@ -53,7 +55,7 @@ class Progress:
         """The pace is taken from the first update on, which leaves out compilation and resumed work."""
         assert self._first_update
         now, (since, done_then) = time.monotonic(), self._first_update
-        if self._total and done_then < done <= self._total:
+        if self._total and done_then + self._total * LEAST_SHARE < done <= self._total:
             return f"{timedelta(seconds=round((now - since) * (self._total - done) / (done - done_then)))} left"
         return f"{timedelta(seconds=round(now - self._started))} so far"
 

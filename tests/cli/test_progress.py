@@ -34,3 +34,11 @@ def test_a_terminal_gets_a_bar_and_redirected_results_stay_apart(clock, capsys, 
     assert "[b]ook" in err
     assert "25%" in err
     assert "━" in err
+
+
+def test_a_rounding_error_sets_no_pace(clock, capsys):
+    with Progress("Scoring", total=1) as shown:
+        shown.update(0.3)
+        clock.now = 5
+        shown.update(0.1 + 0.2)
+    assert capsys.readouterr().err == "Scoring: 30%, 0:00:05 so far\n"

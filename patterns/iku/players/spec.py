@@ -168,7 +168,7 @@ class PlayerSpec:
             case "mcts":
                 from iku.search.tree.player import TreePlayer
 
-                # What is shipped loads with the first game of Go. A user's file loads now, so that a bad one is refused.
+                # What is shipped loads with the first game of Go. A user's file loads now, to refuse a bad one.
                 policy = self.policy() if "policy" in self.settings else None
                 prior = self._build_prior() if "prior" in self._named_files else None
                 own = {key: value for key, value in self.settings.items() if key not in (*_POLICY_KEYS, "prior")}
