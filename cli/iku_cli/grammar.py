@@ -125,7 +125,9 @@ def _split(words: list[str]) -> tuple[list[tuple[str, Parser, list[str]]], dict[
     rest = deque(words)
     while rest:
         word = rest.popleft()
-        if word in COMMANDS:
+        if word == "show" and _awaits_action(commands):
+            commands[-1][2].append(word)
+        elif word in COMMANDS:
             commands.append((word, command_parser(word), []))
         elif word in OUTPUT_MODIFIERS:
             if not rest or rest[0] in KEYWORDS or rest[0].startswith("-") or modifiers[word]:
@@ -139,6 +141,11 @@ def _split(words: list[str]) -> tuple[list[tuple[str, Parser, list[str]]], dict[
             _, parser, own = commands[-1]
             own += [word, rest.popleft()] if rest and parser.takes_value(word) else [word]
     return commands, modifiers
+
+
+def _awaits_action(commands: list[tuple[str, Parser, list[str]]]) -> bool:
+    """In `iku urgency show`, `show` starts no command."""
+    return bool(commands) and commands[-1][0] == "urgency" and not {"learn", "show"} & set(commands[-1][2])
 
 
 def _no_command(word: str) -> IkuError:
