@@ -57,8 +57,9 @@ def run(arguments: argparse.Namespace) -> None:
     from iku.records.collection import read_game, read_games
 
     spec, sources = arguments.player or PlayerSpec("mcts"), arguments.sources
-    selection = selection_from(arguments, sources)
-    if len(sources) == 1 and "#" in sources[0] and not Path(sources[0]).exists():
+    names_one_game = len(sources) == 1 and "#" in sources[0] and not Path(sources[0]).exists()
+    selection = selection_from(arguments, () if names_one_game else sources)
+    if names_one_game:
         games = [game := read_game(sources[0])]
         if not replace(selection, kind=arguments.game).accepts(game):
             raise IkuError(f"{sources[0]} does not pass the filters")

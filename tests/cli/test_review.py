@@ -69,9 +69,9 @@ def test_ctrl_c_keeps_the_work_and_a_second_run_does_only_the_rest(capsys, monke
 
 
 def test_a_finished_record_keeps_its_readers_notes_until_the_settings_change(capsys):
-    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "greedy")
+    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "pro")
     Path("out.sgf").write_text(noted := Path("out.sgf").read_text().replace("Reviewed", "My note. Reviewed"))
-    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "greedy")
+    review(capsys, "game.sgf", "-o", "out.sgf", "--player", "pro")
     assert Path("out.sgf").read_text() == noted
     review(capsys, "game.sgf", "-o", "out.sgf", "--player", "pro-fast")
     assert "with pro-fast" in Path("out.sgf").read_text()

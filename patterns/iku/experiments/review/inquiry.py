@@ -132,11 +132,12 @@ class Inquiry:
         self._looks[number].append((1 / self._searches, mistake if line and line[0] != point else None))
 
     def _estimate(self, number: int) -> Mistake | None:
-        """The latest look, averaged with the earlier ones that preferred the same move, each weighted by its effort."""
-        latest = self._looks[number][-1][1]
+        """The latest look, averaged by effort with the closer looks that preferred the same move."""
+        looks = self._looks[number][1:] or self._looks[number]
+        latest = looks[-1][1]
         if latest is None:
             return None
-        alike = [(effort, look) for effort, look in self._looks[number] if look and look.line[0] == latest.line[0]]
+        alike = [(effort, look) for effort, look in looks if look and look.line[0] == latest.line[0]]
         total = sum(effort for effort, _ in alike)
         loss = None if latest.loss is None else sum(effort * (look.loss or 0) for effort, look in alike) / total
         return latest._replace(loss=loss, win_loss=sum(effort * look.win_loss for effort, look in alike) / total)
@@ -179,7 +180,7 @@ def _value(analysis: Analysis, figures: np.ndarray) -> float:
     return float(np.average(figures, weights=analysis.visits) if analysis.lines else figures[0])
 
 
-def _playable(board: Board, colour: Colour, line: Sequence[int]) -> list[int]:
+def _playable(board: Board, colour: Colour, line: Sequence[int] | np.ndarray) -> list[int]:
     """As much of a line as is legal. Another program's rules may differ."""
     board, kept = board.copy(), []
     for point in map(int, line):
