@@ -4,6 +4,7 @@
   population  several such learners, whose better half replaces the worse after each block
   relative    urgencies follow the differences between moves that `mc` finds
   balance     simulation balancing: playouts should end, on average, as real games did
+  spsa        tries variations of the policy in games of `mc`, and moves towards those that win
 
 Learning saves FILE after each block, and the same command goes on from there. Beside mine.h5, the table mine.dat logs
 each block's strength and entropy, and mine.svg plots them. A POLICY is zero, manual, learned or a checkpoint.
@@ -30,6 +31,7 @@ EXAMPLES = """
     iku urgency learn q mine.h5
     iku urgency learn population mine.h5 --from manual --blocks 50
     iku urgency learn balance mine.h5 --records allgames
+    iku urgency learn spsa mine.h5 --from learned
     iku urgency show learned -o patterns.svg
 """
 PICTURES = (".svg", ".pdf", ".png")
@@ -50,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--learners", type=whole_number(2, 256), metavar="N", help=_with_defaults("learners", "size of the population"))
     add("--playouts", type=whole_number(2, 10**6), metavar="N", help=_with_defaults("playouts", "playouts a position"))
     add("--c", type=_between(0, 100), metavar="X", help=_with_defaults("c", "log urgency for each point of score"))
-    add("--rate", type=_between(0, 2), metavar="X", help=_with_defaults("rate", "the first step in log urgency"))
+    add("--rate", type=_between(0, 2), metavar="X", help=_with_defaults("rate", "the size of the first step"))
     add(
         "--shrinkage", type=_between(0, 1), metavar="X", help=_with_defaults("shrinkage", "the pull to equal urgencies")
     )

@@ -1,4 +1,6 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from iku.experiments.urgency.learning import Learning
 from iku.experiments.urgency.measures import duel, entropy
 from iku.experiments.urgency.q_learning import tally_results
 from iku.experiments.urgency.relative import pull_pairs
+from iku.experiments.urgency.spsa import Spsa, search_duel, traits
+from iku.models.checkpoint import read_checkpoint
 from iku.playouts.loading import load_policy
 from iku.playouts.manual import manual_policy
 from iku.playouts.policy import zero_policy
@@ -21,6 +25,7 @@ SMALL = {
     "population": {"size": 5, "games": 50, "learners": 3},
     "relative": {"size": 5, "games": 2, "playouts": 100},
     "balance": {"size": 5, "games": 2},
+    "spsa": {"size": 5, "games": 4, "playouts": 20},
 }
 
 
@@ -54,6 +59,15 @@ def test_other_work_is_refused_and_left_alone(tmp_path):
     with pytest.raises(IkuError, match=r"b\.dat"):
         learn("q", tmp_path / "b.h5", 1)
     assert ((tmp_path / "a.h5").read_bytes(), (tmp_path / "b.dat").read_text()) == (before, "my notes")
+
+
+def test_a_run_stored_in_format_1_goes_on(tmp_path):
+    stored = Path(__file__).parents[2] / "models/fixtures/format-1-urgency.h5"
+    before = read_checkpoint(stored).learner
+    with Learning("q", Path(shutil.copy(stored, tmp_path)), {}) as learning:
+        learning.learn(2, jobs=1)
+    np.testing.assert_equal(np.array(learning.rows)[:-1], before.memory["log"])
+    assert 0.5 < np.corrcoef(learning.method.policy.logs, before.policy.logs)[0, 1] < 1
 
 
 def test_q_learning_drifts_towards_determinism(tmp_path):
@@ -90,6 +104,22 @@ def test_a_step_along_the_balance_gradient_reduces_the_error():
     steps = np.tanh(slopes[:-2] / slopes[:-2].std())
     better, worse = (gradient(replace(start, logs=sign * steps), games, 8, seed=2)[1] for sign in (1, -1))
     assert better < 0.97 * worse
+
+
+def test_a_search_duel_gives_the_first_policys_lead():
+    backward = replace(zero_policy(), logs=-manual_policy().logs, temperature=0)
+    assert np.mean([search_duel(manual_policy(), backward, 7, 200, seed) for seed in range(12)]) > 5
+
+
+def test_spsa_climbs_the_trait_that_wins_and_no_other():
+    def perform(contests):
+        return [2 * contest.args[-1][-2] for contest in contests]
+
+    method = Spsa(manual_policy(), {"size": 9, "games": 4000, "playouts": 1, "rate": 1})
+    method.learn(0, perform, np.random.default_rng(1))
+    assert np.linalg.matrix_rank(traits()) == len(traits())
+    assert method.policy.capture / manual_policy().capture == pytest.approx(np.exp(traits()[-2, -2]))
+    assert np.abs(method.policy.logs - manual_policy().logs).mean() < 0.1
 
 
 def test_only_counted_games_are_targets():

@@ -18,6 +18,7 @@ from iku.experiments.urgency.method import Method
 from iku.experiments.urgency.q_learning import QLearning
 from iku.experiments.urgency.relative import Relative
 from iku.experiments.urgency.settings import DEFAULTS
+from iku.experiments.urgency.spsa import Spsa
 from iku.files import locked, remove_leftovers
 from iku.intervals import clustered_mean
 from iku.models.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
@@ -158,7 +159,8 @@ class Learning:
 def _make(start: Policy, settings: Mapping[str, Any], records: Sequence[Game]) -> Method:
     if settings["method"] == "balance":
         return Balance(start, settings, records)
-    return (Relative if settings["method"] == "relative" else QLearning)(start, settings)
+    methods: dict[str, type[Method]] = {"q": QLearning, "population": QLearning, "relative": Relative, "spsa": Spsa}
+    return methods[settings["method"]](start, settings)
 
 
 def _shapes(memory: Mapping[str, np.ndarray]) -> dict[str, Any]:
