@@ -127,7 +127,7 @@ def _write_priors(walk: Record, reals: np.ndarray, node: int) -> None:
     for slot in range(walk.width):
         weight, bias = walk.weights[slot], BARRED
         if weight:
-            bias = NOISE * next_uniform(walk.random)
+            bias = float(NOISE * next_uniform(walk.random))
             if weight < highest:
                 bias += walk.trust * math.log(weight / highest)
         reals[_at(walk, node, PRIOR) + slot] = weight / whole
