@@ -1,13 +1,16 @@
 """Playouts a second from the empty board, beside Pachi's, and the gain from a second thread.
 
-    python benchmarks/playout_speed.py --pachi PROGRAM
+    python benchmarks/playout_speed.py --pachi PROGRAM [--libego UNIFORM WEIGHTED]
 
 iku is timed through `mc method=amaf`, so each playout is also scored and credited to its moves and to the ownership.
 Pachi is timed through its `montecarlo` engine, which has no tree. One thread's speed is by CPU time, and the gain of
 two is by the clock. The programs take turns, and each figure is the median of the rounds.
+
+libego's programs print its `Benchmark::Run(N)` on 9x9 for an argument N: with uniform moves, and with its sampler.
 """
 
 import argparse
+import re
 import shlex
 import time
 from collections.abc import Callable
@@ -16,7 +19,7 @@ from statistics import median
 
 import numpy as np
 import psutil
-from harness import machine, print_table
+from harness import machine, measure, print_table
 
 from iku.analysis import Player
 from iku.compiled.kernels import Record, copy_record, kernel
@@ -48,6 +51,10 @@ def pachi_speed(pachi: GtpClient, size: int, playouts: int) -> float:
     started = sum(process.cpu_times()[:2])
     pachi.ask("genmove b")
     return playouts / (sum(process.cpu_times()[:2]) - started)
+
+
+def libego_speed(program: str) -> float:
+    return 1000 * float(re.findall(r"(?m)^(\S+) kpps$", measure(program, PLAYOUTS[9]).output)[0])
 
 
 def speed_rows(program: str, size: int, rounds: int) -> list[list[object]]:
@@ -105,6 +112,7 @@ def uniform_length(games: int) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pachi", required=True, metavar="PROGRAM")
+    parser.add_argument("--libego", nargs=2, metavar=("UNIFORM", "WEIGHTED"))
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     print(machine(), end="\n\n")
@@ -112,4 +120,7 @@ if __name__ == "__main__":
         ["Board", "Policy", "Playouts a second", "Pachi's", "Ratio", "Two threads against one"],
         [row for size in PLAYOUTS for row in speed_rows(arguments.pachi, size, arguments.rounds)],
     )
+    if arguments.libego:
+        speeds = [median(libego_speed(program) for _ in range(arguments.rounds)) for program in arguments.libego]
+        print(f"libego on 9x9: {speeds[0]:,.0f} uniform playouts a second, and {speeds[1]:,.0f} weighted ones.")
     print(uniform_length(50_000))

@@ -22,7 +22,6 @@ from iku.players.grammar import parse_player
 from iku.rules.board import Board
 from iku.search.tree.growing import MAX_PLAYOUTS
 
-BOARDS = (("hex", 11), ("havannah", 6))
 UCT_C, MEMORY_MEGABYTES = math.sqrt(2), 1000
 
 
@@ -83,9 +82,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--simulations", type=int, default=10_000)
+    parser.add_argument("--sizes", type=int, nargs=2, default=[11, 6], metavar=("HEX", "HAVANNAH"))
     arguments = parser.parse_args()
+    boards = zip(("hex", "havannah"), arguments.sizes, strict=True)
     print(machine(), end="\n\n")
     print_table(
         ["Board", "iku's wins", "Win rate (95% interval)", "The bot's time a move", "iku's time against the bot's"],
-        [row(kind, size, arguments.games, arguments.simulations) for kind, size in BOARDS],
+        [row(kind, size, arguments.games, arguments.simulations) for kind, size in boards],
     )
