@@ -126,7 +126,7 @@ def _conditions(arguments: argparse.Namespace) -> tuple[Match, "Book | Drawn | N
         players=tuple(players),
         kind=arguments.game,
         swap_rule=arguments.swap,
-        size=grid_of(arguments.game, arguments.size or (book and book.size)).size,
+        size=grid_of(arguments.game, arguments.size or (book.size if book else None)).size,
         komi=usual_komi if arguments.komi is None else arguments.komi,
         handicap=arguments.handicap,
         swap=arguments.colours == "swap" if arguments.colours else not has_handicap,

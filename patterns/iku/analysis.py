@@ -93,7 +93,7 @@ class Analysis:
             scores=ranked,
             probabilities=shares,
             reasons=reasons,
-            position=board and board.snapshot(),
+            position=board.snapshot() if board else None,
         )
 
     @property

@@ -73,5 +73,5 @@ def test_mistakes_are_named(games):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_hex_record_never_reaches_a_go_model(kind, games):
     model = iku.MovePredictor(kind, **SMALL).fit(games[:1]).model_
-    with pytest.raises(iku.IkuError, match="only Go"):
+    with pytest.raises(iku.IkuError, match=r"(only|has studied) Go"):
         model.predict_game(iku.Game(kind="hex", size=5, move_rows=[(1, 1), (2, -3), (1, 1)]))

@@ -190,6 +190,7 @@ def test_a_swap_and_a_bridge_in_havannah(visit):
 
 def test_a_walk_down_the_tree(visit):
     tab = visit()
+    tab.start("hex", 5, "person")
     tab.page.keyboard.press("a")
     tab.shows("#effort", "playouts")
     tab["#styles >> text=blobs"].click()

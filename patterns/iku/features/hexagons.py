@@ -10,7 +10,7 @@ import functools
 import numpy as np
 
 from iku.compiled.integers import int64
-from iku.compiled.kernels import Record, inner, kernel
+from iku.compiled.kernels import Record, copy_record, inner, kernel
 from iku.compiled.random import hash_keys, mix
 from iku.errors import IkuError
 from iku.features.pattern import Pattern
@@ -54,7 +54,7 @@ class Hexagons:
             _trace(state, moves[first:end], shape, numbers, sums, np.zeros(connection.CELLS, np.int64), output)
 
         swaps = np.flatnonzero(moves[:, 1] == SWAP_PIECES)
-        follow(board.copy().links, 0, swaps[0] + 1 if len(swaps) else len(moves))
+        follow(copy_record(board.links), 0, swaps[0] + 1 if len(swaps) else len(moves))
         if len(swaps):
             stone = moves[swaps[0], 0], board.grid.swapped(int(np.concatenate([board.move_rows, moves])[0, 1]))
             follow(start(board.grid, np.array([stone], np.int16)), swaps[0] + 1, len(moves))

@@ -67,7 +67,8 @@ def history(session: Session) -> str:
 def final_score(session: Session) -> str:
     if not session.board.is_over:
         raise Refusal("cannot score", "the game is not over")
-    return f"{winner.letter}+" if (winner := session.board.winner) else "0"
+    colour = session.board.winner
+    return f"{colour.letter}+" if colour else "0"
 
 
 def winner(session: Session) -> str:

@@ -120,7 +120,7 @@ class NeuralModel(LinearModel):
         turned, positions = game.transformed(symmetry), int(counted.sum())
         _, stream, starts = rows = self._workspace.rows(len(game.move_rows), game.komi_or_default)
         rows[0]["random"] = game.fingerprint
-        arguments = *self._study_arguments(turned, counted, others, inherited), rows
+        arguments: tuple = *self._study_arguments(turned, counted, others, inherited), rows
         games.study_moves(*arguments)
         # An inherited game is ranked without its rare shapes, unlike any game that the network will meet.
         kept = np.diff(starts) > 0 if not inherited else np.zeros(len(counted), bool)

@@ -33,7 +33,7 @@ class GreedyPlayer(Player):
             _score_position(board.state, int(colour), new_record(EFFECTS), scores)
         elif not board.is_over:
             _score_cells(board.links, int(colour), np.zeros(connection.CELLS, np.int64), scores)
-        return Analysis.from_scores(scores, colour, probabilistic=False)
+        return Analysis.from_scores(scores, colour, probabilistic=False, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
         if game.kind != "go":

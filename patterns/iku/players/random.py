@@ -24,7 +24,7 @@ class RandomPlayer(Player):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         scores, legal = np.full(board.width**2, -np.inf, np.float32), board.legal_points(colour)
         scores[legal] = self.rng.random(len(legal), np.float32) * HIGHEST_SCORE
-        return Analysis.from_scores(scores, board.mover(colour), probabilistic=False)
+        return Analysis.from_scores(scores, board.mover(colour), probabilistic=False, board=board)
 
     def score_game(self, game: Game) -> np.ndarray:
         # A stream for each game gives the same scores in whatever order threads take the games.

@@ -66,7 +66,7 @@ class Canvas:
             element.set(name.replace("_", "-"), f"{value:.5g}" if isinstance(value, float) else str(value))
 
     def group(self, parent: Element | None, x: float, y: float, **attributes: object) -> Element:
-        return self.add("g", parent, transform=f"translate({x:.5g} {y:.5g})", **attributes)
+        return self.add("g", parent, text="", transform=f"translate({x:.5g} {y:.5g})", **attributes)
 
     def at(self, point: int, kind: str, parent: Element | None = None) -> Element:
         """A group whose origin is a point, and whose `data-kind` says what it shows."""

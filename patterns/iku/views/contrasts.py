@@ -92,7 +92,7 @@ def contrasts_picture(groups: Groups, file_format: str) -> bytes:
     side = max((len(_trimmed(each.diagram)[0]) for _, contrasts in groups for each in contrasts), default=0)
     with rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(1.9 * ACROSS, sum(heights) + 0.4), layout="constrained")
-        panels = figure.subfigures(len(groups), height_ratios=heights)
+        panels = figure.subfigures(len(groups), height_ratios=heights, squeeze=False).ravel()
         for panel, count, (heading, contrasts) in zip(panels, rows, groups, strict=True):
             panel.suptitle(textwrap.shorten(heading, 85), fontweight="bold")
             if not contrasts:

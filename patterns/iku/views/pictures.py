@@ -75,8 +75,9 @@ def picture(
     canvas.stones(board.stones, last=board.last_stone, dead=dead)
     if analysis and draw:
         draw(Scene(canvas, key, PALETTES[palette], board, analysis, history))
-    for point in np.flatnonzero(owners).tolist() if owners is not None else ():
-        ownership.square(canvas, 0.4 * np.sign(np.ravel(owners)[point]), canvas.at(point, "owner"))
+    if owners is not None:
+        for point in np.flatnonzero(owners).tolist():
+            ownership.square(canvas, 0.4 * np.sign(np.ravel(owners)[point]), canvas.at(point, "owner"))
     marks = _mark_moves(canvas, board, played)
     if analysis is not None and len(analysis.points) and analysis.points[0] < 0:
         marks.append((None, f"best, {board.name(analysis.points[0])}"))

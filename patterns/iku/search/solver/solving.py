@@ -91,7 +91,7 @@ class Solver:
         # Compiling is not on the clock.
         prove(search, root, self._path, nodes, nodes.view(np.uint8), colour - 1, NO_MOVE, 0)
         deadline = time.monotonic() + seconds
-        rows, columns = np.divmod(points, board.size) - np.float64(board.size - 1) / 2
+        rows, columns = np.array(np.divmod(points, board.size)) - (board.size - 1) / 2
         central = np.argsort(rows**2 + rows * columns + columns**2, kind="stable").tolist()
         waiting, calls = [NO_MOVE, *(index for index in central if index <= twins[index])], 1
         # Rounds of growing length settle the easy moves first, whose proofs may settle others.

@@ -16,8 +16,8 @@ from iku.views.styles import channels
 DARK, IVORY = "#3d3f45", "#f8f3e6"
 DOOMED = 0.3
 """A stone whose point leans so far to the other side is marked with that side's colour."""
-FIELD_PIXELS = 16
-"""From one point to the next, in the gradient's image."""
+FIELD_PIXELS = 17
+"""From one point to the next, in the gradient's image. It is odd, so that each point is the centre of a pixel."""
 _SIDES = ("White", "neither", "Black")
 
 
