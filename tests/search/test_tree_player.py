@@ -200,6 +200,19 @@ def test_a_strong_opening_is_swapped(opening, swaps):
     assert (mcts("playouts=5000").choose(board) == SWAP_PIECES) == swaps
 
 
+def test_a_kept_tree_learns_that_the_swap_rule_has_changed():
+    board, player = Board(5, kind="hex"), mcts("playouts=2000")
+    board.play(BLACK, "c3")
+    player.analyse(board)
+    board.swap = True
+    assert player.choose(board) == SWAP_PIECES
+
+
+def test_a_komi_that_would_overflow_the_tree_is_refused():
+    with pytest.raises(IkuError, match="too large to search"):
+        mcts("prior=none playouts=50").choose(Board(5, komi=1e300))
+
+
 def test_havannah_takes_a_win_before_it_blocks_one():
     board, player = Board(4, kind="havannah", white=["a1", "a2", "a3"], black=["g4", "g5"]), mcts("playouts=1 resign=0")
     assert board.name(player.choose(board, BLACK)) == "a4"

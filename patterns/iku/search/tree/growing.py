@@ -10,6 +10,7 @@ import numpy as np
 from iku.analysis import Player
 from iku.compiled.kernels import Record, aligned_zeros
 from iku.compiled.random import random_state
+from iku.errors import IkuError
 from iku.rules.board import Board
 from iku.rules.moves import PASS, Colour
 from iku.rules.repetition import repeating
@@ -20,6 +21,8 @@ from iku.search.tree.tuning import Tuning
 
 MAX_PLAYOUTS = 10**9
 """Twice as many half wins still fit a node's 32 bits."""
+MAX_KOMI = 10_000
+"""Far beyond this, the rounding of a node's 32-bit leads outweighs the bar on illegal moves."""
 _BATCH_POINTS = 20_000
 """A thread looks at the clock once its playouts have covered so many points, which takes up to about 20 ms."""
 
@@ -83,6 +86,8 @@ class Tree:
 
     def follow(self, board: Board, colour: Colour, rng: np.random.Generator) -> None:
         """Make a position the root, and keep what is known below it. A game of Hex or Havannah must not be over."""
+        if abs(board.komi) > MAX_KOMI:
+            raise IkuError(f"komi {board.komi:g} is too large to search with: give at most {MAX_KOMI:,} either way")
         root = self._find(board, colour)
         if root and root == self.root:
             return
@@ -184,7 +189,7 @@ class Tree:
         """The node of a position that is the root's or follows from it, or else 0."""
         known, node, mover = len(self.board.move_rows), self.root, self.colour
         is_same_game = (
-            (board.komi, board.handicap) == (self.board.komi, self.board.handicap)
+            (board.komi, board.handicap, board.swap) == (self.board.komi, self.board.handicap, self.board.swap)
             and np.array_equal(board.setup_rows, self.board.setup_rows)
             and np.array_equal(board.move_rows[:known], self.board.move_rows)
         )
