@@ -56,6 +56,12 @@ def test_random_only_breaks_the_ties_of_a_committee():
     assert chosen == {column + row for column in "BCD" for row in "234"}
 
 
+def test_a_committee_keeps_the_moves_that_only_some_members_tried():
+    board = Board(5, kind="hex", black=["c3"])
+    assert len(build("meta 2 mcts playouts=1 mcts playouts=1").analyse(board).points) == 2
+    assert sorted(build("meta 2 mcts playouts=1 random").analyse(board).points) == board.legal_points().tolist()
+
+
 def test_a_committee_takes_its_members_temperature_unless_it_has_its_own():
     assert build("meta 2 random greedy temperature=2").temperature == 2
     assert build("meta 2 temperature=0 random greedy temperature=2").temperature == 0

@@ -10,6 +10,8 @@ from iku.records.game import Game
 from iku.rules.board import Board
 from iku.rules.moves import Colour
 
+UNRANKED_GAP = 1.0
+
 
 class MetaPlayer(Player):
     """It owns its members, and plays at the highest of their temperatures unless given its own."""
@@ -30,7 +32,7 @@ class MetaPlayer(Player):
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         share = replace(limit, seconds=limit.seconds and limit.seconds / len(self.members))
         opinions = [member.analyse(board, colour, limit=share) for member in self.members]
-        scores = np.sum([opinion.by_point(opinion.scores, -np.inf) for opinion in opinions], axis=0)
+        scores = _summed([opinion.by_point(opinion.scores, -np.inf) for opinion in opinions])
 
         def reasons(point: int) -> list[str]:
             return list(dict.fromkeys(reason for opinion in opinions for reason in opinion.reasons(point)))
@@ -39,8 +41,18 @@ class MetaPlayer(Player):
         return replace(summed, reasons=reasons)
 
     def score_game(self, game: Game) -> np.ndarray:
-        return np.sum([member.score_game(game) for member in self.members], axis=0)
+        return _summed([member.score_game(game) for member in self.members])
 
     def close(self) -> None:
         for member in self.members:
             member.close()
+
+
+def _summed(members: Sequence[np.ndarray]) -> np.ndarray:
+    """A search ranks only the moves that it tried. Those that only others rank come just below its last."""
+    scores = np.array(members)
+    is_ranked = scores > -np.inf
+    if (is_ranked != is_ranked[0]).any():
+        lowest = scores.min(axis=-1, keepdims=True, where=is_ranked, initial=np.inf)
+        scores = np.where(~is_ranked & is_ranked.any(axis=0), np.nan_to_num(lowest, posinf=0) - UNRANKED_GAP, scores)
+    return scores.sum(axis=0)
