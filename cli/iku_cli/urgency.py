@@ -19,6 +19,7 @@ from iku.experiments.urgency.settings import BLOCKS, DEFAULTS
 from iku.files import check_destination, replacing
 from iku.players.grammar import suggestion
 from iku.playouts.names import POLICIES
+from iku.views.saving import SUFFIXES, check_picture_path
 from iku_cli.options import add_option, add_options, number, whole_number
 from iku_cli.output import print_json
 from iku_cli.progress import Progress
@@ -34,7 +35,6 @@ EXAMPLES = """
     iku urgency learn spsa mine.h5 --from learned
     iku urgency show learned -o patterns.svg
 """
-PICTURES = (".svg", ".pdf", ".png")
 COUNT = 12
 _SETTINGS = dict.fromkeys(key for settings in DEFAULTS.values() for key in settings)
 
@@ -65,9 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.output:
-        if Path(arguments.output).suffix.lower() not in PICTURES:
-            raise IkuError(f"cannot draw {arguments.output}: end its name in {', '.join(PICTURES)}")
-        check_destination(arguments.output)
+        check_picture_path(arguments.output)
     match arguments.words:
         case ["learn", method, file]:
             _learn(arguments, method, file)
@@ -81,13 +79,20 @@ def _learn(arguments: argparse.Namespace, method: str, name: str) -> None:
     if method not in DEFAULTS:
         raise IkuError(f"{method!r} is no method{suggestion(method, DEFAULTS)}: use {', '.join(DEFAULTS)}")
     file = Path(name)
-    if name in (*POLICIES, "nofile") or file.suffix.lower() in (".dat", *PICTURES):
+    if name in (*POLICIES, "nofile") or file.suffix.lower() in (".dat", *SUFFIXES):
         raise IkuError(f"{name} cannot be the checkpoint's name: give one such as mine.h5")
+    check_destination(file)
     _refuse_others(arguments, method, [*DEFAULTS[method], "blocks", *["records"] * (method == "balance")])
     from iku.experiments.urgency.balance import finished_games
     from iku.experiments.urgency.learning import Learning
     from iku.records.collection import read_games
+    from iku.runner.table import read_table
+    from iku.views.urgencies import is_learning_plot, learning_plot
 
+    plot = Path(arguments.output or file.with_suffix(".svg"))
+    check_destination(plot)
+    if plot.exists() and not (arguments.output or arguments.force or is_learning_plot(plot.read_bytes())):
+        raise IkuError(f"{plot} holds something else: name another picture with -o")
     settings = {key: value for key in DEFAULTS[method] if (value := getattr(arguments, key)) is not None}
     records = finished_games(read_games(arguments.records)) if arguments.records else []
     blocks = BLOCKS[method] if arguments.blocks is None else arguments.blocks
@@ -105,10 +110,6 @@ def _learn(arguments: argparse.Namespace, method: str, name: str) -> None:
             if learning.rows:
                 _report(learning, None, as_json=arguments.json)
             raise
-        from iku.runner.table import read_table
-        from iku.views.urgencies import learning_plot
-
-        plot = Path(arguments.output or file.with_suffix(".svg"))
         _save(plot, learning_plot({method: read_table(learning.table_file, titled="Block")}, plot.suffix[1:].lower()))
         _report(learning, plot, as_json=arguments.json)
 

@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
 import urgency_reader
 
+from iku.experiments.urgency.learning import Learning
 from iku.players.grammar import parse_player
 from iku.rules.board import Board
 from iku_cli.main import main
@@ -35,6 +37,19 @@ def test_learning_writes_a_checkpoint_a_table_and_a_plot_and_goes_on(iku):
     assert iku("urgency learn relative q.h5 --from manual --blocks 0 --force --json")["blocks"] == 0
 
 
+def test_the_plot_replaces_no_other_picture(iku):
+    Path("q.svg").write_text("<svg>mine</svg>")
+    assert "q.svg holds something else" in iku("urgency learn q q.h5 --size 3 --blocks 0", 2)
+    assert [path.read_text() for path in Path().iterdir()] == ["<svg>mine</svg>"]
+
+
+def test_a_run_stopped_before_its_first_row_starts_again(iku, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Learning, "learn", Mock(side_effect=KeyboardInterrupt))
+        iku("urgency learn q q.h5 --size 3 --blocks 0", 130)
+    assert "learned for 0 blocks" in iku("urgency learn q q.h5 --size 3 --blocks 0")
+
+
 def test_show_gives_the_extremes_as_text_and_as_a_picture(iku):
     shown = iku("urgency show manual --count 3 --json -o patterns.png")
     assert [[round(tile["urgency"]) for tile in shown[end]] for end in ("most", "least")] == [[40] * 3, [1] * 3]
@@ -49,6 +64,7 @@ def test_show_gives_the_extremes_as_text_and_as_a_picture(iku):
         ("urgency", "write `iku urgency learn"),
         ("urgency learn balanse a.h5", "did you mean balance"),
         ("urgency learn q a.h5 --c 1", "--c does not apply to q"),
+        ("urgency learn q .", "it is a folder"),
         ("urgency learn q a.dat", "cannot be the checkpoint's name"),
         ("urgency learn q a.h5 --from absent", "no policy 'absent'"),
         ("urgency show manual -o a.gif", "end its name in .svg"),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 ACROSS = 6
 LEGEND = "X moves at *; O is the opponent; # is off the board."
+_ENTROPY_TITLE = "Entropy of a move"
 
 
 class Tile(NamedTuple):
@@ -82,13 +83,17 @@ def learning_plot(runs: Mapping[str, Table], file_format: str) -> bytes:
         for axes, opponent in ((over_zero, "zero"), (over_manual, "manual")):
             axes.set(title=f"Random games against {opponent}", ylabel="Mean lead in points")
             axes.axhline(0, color="#777777", linewidth=0.8)
-        randomness.set(title="Entropy of a move", ylabel="Share of a uniform choice's", ylim=(0, 1))
+        randomness.set(title=_ENTROPY_TITLE, ylabel="Share of a uniform choice's", ylim=(0, 1))
         randomness.yaxis.set_major_formatter(PercentFormatter(1))
         for axes in figure.axes:
             axes.set_xlabel("Block")
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         figure.legend(loc="outside lower center", ncols=min(len(runs), 4))
         return picture_bytes(figure, file_format)
+
+
+def is_learning_plot(svg: bytes) -> bool:
+    return _ENTROPY_TITLE.encode() in svg
 
 
 def _amount(urgency: float) -> str:

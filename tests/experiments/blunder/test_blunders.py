@@ -148,6 +148,18 @@ def test_other_work_is_refused_and_left_alone(run, capsys):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_a_run_that_played_nothing_does_not_bar_the_next(run):
+    assert main(["blunder", "mcts", "playouts=0", "--game", "hex", "--jobs", "1"]) == 2
+    assert run(f"{QUICK} --games 2 --at 1")["games"] == 2
+
+
+def test_the_summary_ends_with_the_games(capsys):
+    assert main(["blunder", *f"{QUICK} --games 2 --at 1,2,10-12 --jobs 1".split()]) == 0
+    caption, _, *lines = capsys.readouterr().out.splitlines()
+    assert caption.endswith("No game reached move 10.")
+    assert [line.split()[0] for line in lines] == ["1", "2"]
+
+
 def test_a_table_of_format_1_is_read_however_it_was_saved():
     text = FIXTURE.read_text("utf-8")
     Path("saved.csv").write_text(text.replace("\t", ";"), "utf-16", newline="\r\n")

@@ -13,6 +13,7 @@ from iku.experiments.blunder.curves import Curve, measured_curve
 from iku.experiments.blunder.games import BlunderJob, Branch, Played, empty_board
 from iku.experiments.blunder.settings import MAX_ROWS, Experiment
 from iku.experiments.blunder.table import COMMAND, FORMAT, TITLES, as_row, read_rows
+from iku.experiments.false_starts import is_false_start
 from iku.experiments.match.digests import take_digests
 from iku.runner.running import run
 from iku.runner.table import TableWriter
@@ -58,7 +59,7 @@ class BlunderRun:
             "Seed": secrets.randbelow(10**6) if seed is None else seed,
         }
         ignore = ["Date", "Host", *["Seed"] * (seed is None)]
-        self._writer = TableWriter(path, header, TITLES, ignore=ignore, force=force)
+        self._writer = TableWriter(path, header, TITLES, ignore=ignore, force=force or is_false_start(path, TITLES))
         try:
             self.rows = read_rows(self._writer.table)
             if not self._writer.header["Seed"].isdecimal():

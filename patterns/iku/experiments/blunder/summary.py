@@ -11,8 +11,11 @@ SOLVED = {"won_positions": "Position is won", "winning_moves": "Moves that win",
 
 
 def summary_table(curve: Curve) -> Table:
+    """It ends at the last move that any game reached."""
+    last = max((point.move for point in curve.points if point.games), default=math.inf)
+    points = [point for point in curve.points if point.move <= last]
     figures = FIGURES | (SOLVED if is_solved(curve) else {})
-    counts = ["games", *(name for name in ("ended", "solved") if any(getattr(point, name) for point in curve.points))]
+    counts = ["games", *(name for name in ("ended", "solved") if any(getattr(point, name) for point in points))]
     rows = [
         [
             str(point.move),
@@ -20,12 +23,14 @@ def summary_table(curve: Curve) -> Table:
             *(f"{getattr(point, name):,}" for name in counts),
             *(_percent(getattr(point, name), with_interval=name == "cost") for name in figures),
         ]
-        for point in curve.points
+        for point in points
     ]
     caption = f"{curve.title}. Intervals are 95%."
     if curve.games:
         caption += f" Without a blunder, Black won {_percent(curve.black_rate)} of {curve.games:,} games"
         caption += f", in {curve.mean_length:.0f} moves on average."
+    if len(points) < len(curve.points):
+        caption += f" No game reached move {curve.points[len(points)].move}."
     if curve.faults:
         caption += f" Games left out because the engine failed: {curve.faults:,}."
     return Table(caption, ["Move", "Blunderer", *map(str.title, counts), *figures.values()], rows, 2)

@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from iku.errors import IkuError
+from iku.experiments.false_starts import is_false_start
 from iku.experiments.urgency.balance import Balance
 from iku.experiments.urgency.measures import duel, entropy
 from iku.experiments.urgency.method import Method
@@ -74,6 +75,7 @@ class Learning:
             else:
                 self._begin(asked, records)
             header = {key.title(): value for key, value in self.settings.items()}
+            force = force or is_false_start(self.table_file, TITLES)
             self._table = stack.enter_context(TableWriter(self.table_file, header, TITLES, force=force))
             self._table.rewrite(self.rows)
             self._files = stack.pop_all()
