@@ -9,7 +9,8 @@ import time
 from typing import TYPE_CHECKING
 
 from iku.errors import IkuError
-from iku.rules.moves import Colour, parse_colour
+from iku.rules.grids import HexGrid
+from iku.rules.moves import RESIGN, Colour, parse_colour
 from iku_cli.options import add_option, add_options, duration, whole_number
 from iku_cli.output import print_json
 from iku_cli.progress import Progress
@@ -33,7 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("game", type=str.lower, choices=["hex"], help="the one game that iku solves")
     add("file", nargs="?", metavar="FILE", help="a record to take the position from")
     add("--move", type=whole_number(1), metavar="N", help="the position before move N (default: after the last move)")
-    add_option(parser, "size", default=None, help=f"board size (default: {USUAL_SIZE})")
+    size = whole_number(HexGrid.sizes[0], HexGrid.sizes[-1])
+    add_option(parser, "size", type=size, default=None, help=f"board size (default: {USUAL_SIZE})")
     add("--moves", default="", metavar='"CELL..."', help="play these first, the colours taking turns")
     add("--colour", "--color", metavar="black|white", help="who is to move in the end (default: whose turn it is)")
     add("--seconds", type=duration, default=600, metavar="S", help="the time limit (default: 600)")
@@ -58,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
 
             if not board.is_over:
                 known = Solver(arguments.memory).solve(board, colour, seconds=arguments.seconds, watch=watch)
+    except MemoryError:
+        raise IkuError(f"there is no room for a table of {arguments.memory:,} MB: give a smaller --memory") from None
     except KeyboardInterrupt:
         _report(board, known, started, as_json=arguments.json)
         raise
@@ -87,6 +91,8 @@ def _position(arguments: argparse.Namespace) -> tuple["Board", Colour]:
             board.undo()  # A resignation proves nothing.
     board.swap = True
     for cell in arguments.moves.replace(",", " ").split():
+        if board.point(cell) == RESIGN:
+            raise IkuError("a resignation proves nothing: leave it out of --moves")
         board.play(board.to_move, cell)
     return board, board.mover(colour)
 
@@ -108,7 +114,7 @@ def _report(board: "Board", solution: "Solution", started: float | None, *, as_j
     for kind, cells in names.items():
         if cells:
             print(f"{MARKS[kind]} {kind} ({len(cells)}): {' '.join(cells)}")
-    print(f"{solution.positions:,} positions in {seconds:.1f} s.")
+    print(f"{solution.positions:,} position{'s' * (solution.positions != 1)} in {seconds:.1f} s.")
 
 
 def _diagram(board: "Board", solution: "Solution") -> str:

@@ -63,6 +63,8 @@ def test_ctrl_c_reports_what_is_known(capsys, monkeypatch):
         ("hex --size 13", "up to 126 empty cells"),
         ("hex --moves 'a1 a1'", "White cannot play a1"),
         ("hex --moves z9", "no cell of a 7x7"),
+        ("hex --moves 'a1 resign'", "proves nothing"),
+        ("hex --size 1", "from 2 to 19"),
         ("hex --move 3", "name one"),
         ("hex go.sgf", "only Hex"),
         ("hex hex.sgf --size 5", "leave out --size"),
