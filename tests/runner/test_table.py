@@ -33,6 +33,7 @@ SAVED = {
     "trailing tabs trimmed": CLEAN.replace("\t\n", "\n").encode(),
     "Unicode text": resaved("\t").encode("utf-16"),
     "CSV": resaved(",").encode("utf-8-sig"),
+    "Windows code page": resaved(";").encode("cp1252"),
     "all quoted": resaved(",", quoting=csv.QUOTE_ALL).encode(),
     "decimal commas": resaved(";", decimal=",").encode(),
     "a title and empty rows": ("Results, March\n\n" + CLEAN.replace("\né", "\n\t\t\t\né") + "\n \n").encode(),

@@ -19,7 +19,7 @@ import numpy as np
 from w3lib.encoding import html_to_unicode
 
 from iku.errors import IkuError
-from iku.files import locked, write_text
+from iku.files import locked, remove_leftovers, write_text
 
 log = logging.getLogger(__name__)
 
@@ -152,8 +152,8 @@ def parse_table(data: bytes, path: Path, *, titled: str) -> Table:
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, or whatever a byte-order mark says, with every kind of line end as a line feed."""
-    return html_to_unicode("text/plain; charset=utf-8", data)[1].replace("\r\n", "\n").replace("\r", "\n")
+    """In the encoding that w3lib finds, with every kind of line end as a line feed."""
+    return html_to_unicode(None, data)[1].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def distinct_titles(titles: Sequence[str]) -> list[str]:
@@ -279,22 +279,28 @@ class TableWriter:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             stack.enter_context(locked(self.path))
+            remove_leftovers(self.path)
             if force or not self.path.exists() or not self.path.stat().st_size:
                 write_text(self.path, format_table(self.header, titles, []))
             self.table = self._resume(ignore)
-            self._file = self.path.open("ab")
+            self._file = self.path.open("ab", buffering=0)
             self._lock = stack.pop_all()
 
     def append(self, rows: Iterable[Iterable[object]]) -> None:
         """Write rows, and hand them to the operating system, so that a kill cannot lose them."""
-        self._file.write("".join(map(format_row, rows)).encode())
-        self._file.flush()
+        rest = memoryview("".join(map(format_row, rows)).encode())
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            error.filename = str(self.path)
+            raise
 
     def rewrite(self, rows: Iterable[Iterable[object]]) -> None:
         """Replace the whole table atomically, with `header` as it now stands."""
         self._file.close()
         write_text(self.path, format_table(self.header, self.titles, rows, self.table.notes))
-        self._file = self.path.open("ab")
+        self._file = self.path.open("ab", buffering=0)
 
     def close(self) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """Ledger: one pairing's results as they arrive, kept as PREFIX.dat and PREFIX-N.sgf, the files of gogui-twogtp."""
 
+import itertools
 import logging
 import platform
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from iku.errors import IkuError
 from iku.experiments.match.games import Played
 from iku.experiments.match.results import TITLES, Pairing, Result, parse_results
 from iku.experiments.match.settings import Match, time_text
+from iku.files import remove_leftovers
 from iku.records.collection import read_game
 from iku.records.game import Game
 from iku.records.writing import write_games
@@ -82,6 +84,8 @@ class Ledger:
         try:
             for result in parse_results(self._writer.table) if self._writer else ():
                 self._note(result, self._earlier_game(result.number))
+            if self._writer:
+                remove_leftovers(self._record(next(n for n in itertools.count() if n not in self.by_number)))
         except BaseException:
             self.__exit__()
             raise
