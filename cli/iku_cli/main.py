@@ -1,5 +1,6 @@
 """The entry point: runs a line's commands in turn, and turns what goes wrong into a message and an exit status."""
 
+import io
 import logging
 import os
 import sys
@@ -21,6 +22,9 @@ class _Messages(logging.Handler):
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Output that Windows redirects is in the local code page, which lacks most players' names.
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("iku"), _Messages()
     log.addHandler(handler)
     try:

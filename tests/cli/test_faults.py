@@ -1,7 +1,9 @@
 """Commands as real processes, in a folder with an awkward name, while things go wrong around them."""
 
+import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +13,7 @@ from pathlib import Path
 import pytest
 from mock_engines import wait_until
 
+from iku.experiments.review.page import read_page
 from iku.models.checkpoint import read_checkpoint
 from iku.records.sources import samples_folder
 from iku_cli.main import main
@@ -28,6 +31,11 @@ def studied(name):
     return sorted(read_checkpoint(name).studied) if Path(name).exists() else []
 
 
+def finished_reviews():
+    pages = (read_page(page.read_text("utf-8")) for page in Path().glob("*-*.html"))
+    return [page["stamp"] for page in pages if page["review"]["complete"]]
+
+
 # Each command, with a function that lists the work which its output holds, and how much that is in the end.
 LONG = {
     "study": ("study linear été.h5 allgames --games 250 --checkpoint-every 10", lambda: studied("été.h5"), 250),
@@ -37,6 +45,9 @@ LONG = {
         12_000,
     ),
     "match": ("match random greedy --size 7 --games 60 -o été", lambda: rows("été.dat"), 60),
+    "urgency": ("urgency learn q été.h5 --size 5 --games 20 --blocks 39", lambda: rows("été.dat"), 40),
+    "blunder": ("blunder random --size 7 --games 20 --at 1-4 -o été", lambda: rows("été.dat"), 100),
+    "review": ("review allgames --games 12 --player pro-fast -o .", finished_reviews, 12),
 }
 
 
@@ -68,15 +79,34 @@ def test_a_long_command_keeps_its_work_through_each_fault_and_goes_on(command):
         assert set(kept) < set(work())
         kept = work()
 
-    largest = max(path.stat().st_size for path in Path().glob("été*"))
-    with start(*words, **with_room(largest + 100)) as process:
+    # The files of these two do not grow.
+    sizes = (path.stat().st_size for path in Path().glob("été*"))
+    room = 10_000 if command in ("urgency", "review") else max(sizes) + 100
+    with start(*words, **with_room(room)) as process:
         _, messages = process.communicate(timeout=300)
-    assert (process.returncode, messages.count("\n")) == (2, 1) and "File too large" in messages
+    assert (process.returncode, messages.count("\n")) == (2, 1) and messages.endswith(": File too large\n")
+    assert re.search(r"été|\.html", messages)
     assert set(kept) <= set(work()) and len(work()) < whole
 
     assert main(words) == 0
     assert set(kept) < set(work()) and len(work()) == whole
+    assert command == "review" or not list(Path().glob(".*"))
+
+
+def test_a_match_clears_away_what_a_kill_left_half_written():
+    words = ["match", "random", "greedy", "--size", "5", "--jobs", "1", "-o", "m", "--games"]
+    assert main([*words, "2"]) == 0
+    for name in (".m.dat.0123abcd.tmp", ".m-2.sgf.0123abcd.tmp"):
+        Path(name).touch()
+    assert main([*words, "3"]) == 0
     assert not list(Path().glob(".*"))
+
+
+def test_a_name_that_the_outputs_encoding_lacks_is_escaped(monkeypatch):
+    Path("game.sgf").write_text("(;CA[UTF-8]SZ[9]PB[柯洁]PW[José];B[ee])", "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["games", "game.sgf"]) == 0
+    assert all(name in sys.stdout.buffer.getvalue() for name in (b"Jos\xe9", rb"\u67ef\u6d01"))
 
 
 def test_a_full_disk_leaves_no_half_collection():
