@@ -156,6 +156,8 @@ def _player(arguments: argparse.Namespace) -> PlayerSpec:
         raise IkuError('give one of -program "COMMAND", --player "PLAYER" and -analyze; see `iku stats --help`')
     if not arguments.files:
         raise IkuError("name the games to run over, such as allgames")
+    if arguments.player and arguments.timeout is not None and not arguments.config:
+        raise IkuError("--timeout goes with -program: an engine in --player takes the setting timeout=SECONDS")
     settings = {} if arguments.timeout is None else {"timeout": arguments.timeout}
     return arguments.player or PlayerSpec("engine", command=arguments.program, settings=settings)
 
@@ -204,12 +206,13 @@ def _print_collected(collected: "Collected", path: Path) -> None:
 def _analyze(arguments: argparse.Namespace) -> int | None:
     if not arguments.files:
         raise IkuError(f"-analyze needs a table, such as {DEFAULT_TABLE}")
-    if selection_from(arguments) != type(selection_from(arguments))() and not arguments.config:
-        raise IkuError("filters of games have no use with -analyze: choose positions with -min, -max or -random")
 
     from iku.experiments.stats.report import Report, ReportSettings
     from iku.experiments.stats.results import read_results
+    from iku.records.selection import Selection
 
+    if selection_from(arguments) != Selection() and not arguments.config:
+        raise IkuError("filters of games have no use with -analyze: choose positions with -min, -max or -random")
     names = ("title", "columns", "measure", "at", "interval", "bins", "precision", "boards", "records")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     results = read_results(arguments.files, arguments.labels or ())

@@ -266,6 +266,7 @@ def test_a_config_file_fills_in_options(stats):
         ("--player greedy games.sgf --no-genmove", "nothing to ask"),
         ("--player greedy games.sgf --convert name=count", "not among the commands"),
         ("--player greedy games.sgf -commands name --convert name=sum", "the conversions are"),
+        ("--player greedy games.sgf --timeout 5", "goes with -program"),
         ("--player greedy games.sgf --fail-on-drop", "needs -analyze"),
         ("--player greedy games.sgf -o games.sgf", "no result table"),
     ],
