@@ -1,6 +1,6 @@
 """Fuzz one parser with atheris (`pip install atheris`; Linux and macOS). A failing input is saved where it runs.
 
-python tests/fuzz.py sgf|ishi|hex|tables|gtp|grammar [-max_total_time=60] [other flags of libFuzzer]
+python tests/fuzz.py sgf|ishi|hex|tables|gtp|hex-gtp|grammar [-max_total_time=60] [other flags of libFuzzer]
 """
 
 import importlib

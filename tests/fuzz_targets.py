@@ -23,7 +23,9 @@ CASES = Path(__file__).parent / "records/cases"
 TABLE = "# Name: a\n# Size: 9\n#\n#File\tMove\tScore\ngame.sgf\t1\t0.5\n'=x\t2\t-1,234.5\n"
 GTP = """boardsize 5\nkomi 0.5\n1 play b c3\ngenmove w\nundo\nfixed_handicap 2\nclear_board\nset_free_handicap a1 b2
 time_settings 5 1 1\ntime_left b 3 0
-reg_genmove b\nshowboard\nkgs-rules japanese\nplay w pass # why\nknown_command x\n"""
+reg_genmove b\nshowboard\nkgs-rules japanese\nplay w pass # why\ngenmove b\nknown_command x\n"""
+CONNECTION_GTP = """boardsize 3 3\nparam_game allow_swap 1\nswap 1\nplay-game a1 swap-pieces\nplaygame b2 swap
+genmove b\nundo 2\ngridcoords\nplay w c3\nall_legal_moves\nall_legal\nhistory\nwinner\nshowboard\ngenmove\n"""
 
 
 def games_in(data, name="record"):
@@ -67,15 +69,20 @@ def tables(data):
         assert [row[1:] for row in parse_table(written.encode(), table.path, titled="Move").rows] == rows
 
 
-def gtp(data):
+def gtp(data, kind="go"):
     # Commands that name files are left out, and so are the slow ones that play games to their end.
     if re.search(rb"sgf|final|dead|analyze", re.sub(rb"[\0-\x1f\x7f]", b"", data)):
         return
     replies = io.BytesIO()
-    Server(Session(parse_player("greedy").build, size=5), replies).serve(io.BytesIO(data))
+    Server(Session(parse_player("greedy").build, kind=kind, size=5), replies).serve(io.BytesIO(data))
     *answers, rest = replies.getvalue().decode().split("\n\n")
     assert not rest
     assert all(re.match(r"[=?]\d* ", answer) and "internal error" not in answer for answer in answers), answers
+
+
+def connection_gtp(data):
+    for kind in ("hex", "havannah"):
+        gtp(data, kind)
 
 
 def grammar(data):
@@ -105,8 +112,18 @@ def seeds_of(name):
             return [form.encode() for form in forms] + [TABLE.encode("utf-16")]
         case "gtp":
             return [GTP.encode()]
+        case "hex-gtp":
+            return [CONNECTION_GTP.encode()]
     players = [b"meta 2 temperature=1 pro hash diamond 2 5 2 0 101 nofile", b'engine "gnugo --mode gtp" timeout=3']
     return players + [" ".join(words).encode() for words in example_lines()]
 
 
-TARGETS = {"sgf": records, "ishi": records, "hex": records, "tables": tables, "gtp": gtp, "grammar": grammar}
+TARGETS = {
+    "sgf": records,
+    "ishi": records,
+    "hex": records,
+    "tables": tables,
+    "gtp": gtp,
+    "hex-gtp": connection_gtp,
+    "grammar": grammar,
+}
