@@ -194,7 +194,9 @@ def _print_collected(collected: "Collected", path: Path) -> None:
     earlier = f", {collected.resumed:,} of them from an earlier run" if collected.resumed else ""
     print(f"{path}: {collected.positions:,} positions of {collected.games:,} games{earlier}")
     for title, estimate in collected.scores.items():
-        interval = f" (95% interval {estimate.low:.1%} to {estimate.high:.1%})" if estimate.games > 1 else ""
+        interval = (
+            f" (95% interval {max(estimate.low, 0):.1%} to {min(estimate.high, 1):.1%})" if estimate.games > 1 else ""
+        )
         print(f"{title}: {estimate.mean:.1%}{interval}")
     if collected.failures:
         print("Left empty:", ", ".join(f"{what} {count:,} times" for what, count in collected.failures.items()))

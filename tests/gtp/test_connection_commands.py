@@ -33,6 +33,10 @@ def test_a_game_of_hex():
         =
         > play-game A1 b1 a2 c1
         =
+        > play-game c3 c3
+        ? illegal move
+        > play black a1
+        ? illegal move
         > play black pass
         ? illegal move
         > play black d1

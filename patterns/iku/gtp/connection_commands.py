@@ -22,7 +22,9 @@ string/Show Board/showboard"""
 def play(session: Session, colour: str, vertex: str) -> None:
     """A resignation changes nothing, as in MoHex."""
     read_colour(colour)
-    if vertex.lower() != "resign":
+    if vertex.lower() == "resign":
+        session.rest()
+    else:
         game_commands.play(session, colour, vertex)
 
 
@@ -50,8 +52,13 @@ def play_moves(session: Session, *vertices: str) -> None:
 
 
 def play_from_start(session: Session, *vertices: str) -> None:
+    before = session.board
     session.clear(session.size)
-    play_moves(session, *vertices)
+    try:
+        play_moves(session, *vertices)
+    except Refusal:
+        session.resume(before)
+        raise
 
 
 def legal_moves(session: Session, colour: str | None = None) -> str:

@@ -171,6 +171,7 @@ def final_score(session: Session) -> str:
     board = session.board
     from iku.search.judging import final_lead
 
+    session.rest()
     return result_text(final_lead(board, session.rules))
 
 

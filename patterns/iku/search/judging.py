@@ -1,6 +1,8 @@
 """Finishing a game: which stones are dead, when to pass, and the count. Careful playouts decide."""
 
 import functools
+import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,8 +61,14 @@ def choose_move(
     """The player's choice, or a pass where the position is settled and playing on would gain nothing."""
     if player.decides_alone or not rules.removes_dead or board.kind != "go":
         return player.choose(board, colour, limit=limit)
-    if board.last_move == (colour.opponent, PASS) and judge(board).is_settled(rules):
-        return PASS
+    if board.last_move == (colour.opponent, PASS):
+        # Judging is on the move's clock, and should not share the cores with pondering.
+        started = time.perf_counter()
+        player.rest()
+        if judge(board).is_settled(rules):
+            return PASS
+        if limit.seconds:
+            limit = replace(limit, seconds=max(limit.seconds - (time.perf_counter() - started), limit.seconds / 10))
     point = player.choose(board, colour, limit=limit)
     # Under territory rules it costs points to capture dead stones.
     clears = rules.by_territory and point >= 0 and Territories(board.stones).uncleared(colour)[point]
