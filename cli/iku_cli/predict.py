@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from iku.errors import IkuError
 from iku.players.spec import PlayerSpec
-from iku.rules.moves import parse_colour
 from iku_cli.options import add_option, add_options, whole_number
 from iku_cli.output import print_json
+from iku_cli.position import add_position, names_one_game, position_from
 
 if TYPE_CHECKING:
     from iku.analysis import Analysis, Player
@@ -28,10 +28,8 @@ NO_MOVE = ("The game is over.", "There is no legal move but a pass.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    add_position(parser)
     add = parser.add_argument
-    add("file", metavar="FILE", help="the record")
-    add("--move", type=whole_number(1), metavar="N", help="the position before move N (default: after the last move)")
-    add("--colour", "--color", metavar="black|white", help="who is to move (default: as the record has it)")
     add("--top", type=whole_number(1, 625), default=5, metavar="N", help="how many moves to list (default: 5)")
     add("--all", action="store_true", help="stream every position's probabilities as JSON lines")
     add_option(parser, "player", default=PlayerSpec("pro"))
@@ -51,25 +49,17 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    from iku.records.collection import read_game
-
-    colour = arguments.colour and parse_colour(arguments.colour)
-    game = read_game(arguments.file)
+    game, board, colour, played = position_from(arguments)
     arguments.player.check_game(game.kind)
-    moves = game.moves
-    number = arguments.move or len(moves) + 1
-    if number > len(moves) + 1:
-        cut = f", and was cut there ({game.cut})" if game.cut else ""
-        raise IkuError(f"{arguments.file} has {len(moves)} moves{cut}: --move can be 1 to {len(moves) + 1}")
-    board, played = game.board(number - 1), moves[number - 1] if number <= len(moves) else None
+    number = len(board.move_rows) + 1
     with arguments.player.build(seed=arguments.seed) as player:
-        analysis = player.analyse(board, colour or (played and played.colour))
-        result = {"size": board.size, "move_number": number, "colour": analysis.colour.letter, "player": player.name}
+        analysis = player.analyse(board, colour)
+        result = {"size": board.size, "move_number": number, "colour": colour.letter, "player": player.name}
         result["moves"] = [_entry(board, analysis, rank) for rank in range(min(arguments.top, len(analysis.points)))]
         result["played"] = None
-        if played and played.colour == analysis.colour:
-            ranks = (analysis.points == played.point).nonzero()[0]
-            result["played"] = _entry(board, analysis, ranks[0]) if len(ranks) else _unranked(board.name(played.point))
+        if played is not None:
+            ranks = (analysis.points == played).nonzero()[0]
+            result["played"] = _entry(board, analysis, ranks[0]) if len(ranks) else _unranked(board.name(played))
     if arguments.json:
         print_json(result)
     else:
@@ -115,15 +105,12 @@ def _show(game: "Game", board: "Board", analysis: "Analysis", result: dict[str, 
 
 
 def _stream(arguments: argparse.Namespace) -> None:
-    import os
-
     from iku.records.collection import read_game, read_games
 
-    is_one = "#" in arguments.file and not os.path.exists(arguments.file)
     with arguments.player.build(seed=arguments.seed) as player:
         if not player.probabilistic:
             raise IkuError(f"`{arguments.player}` gives no probabilities: --all needs a model, such as pro")
-        for game in [read_game(arguments.file)] if is_one else read_games(arguments.file):
+        for game in [read_game(arguments.file)] if names_one_game(arguments.file) else read_games(arguments.file):
             _stream_game(player, game)
 
 

@@ -20,6 +20,7 @@ from iku.rules.moves import Colour
 from iku_cli.filters import add_filters, selection_from
 from iku_cli.options import add_option, add_options, duration, whole_number
 from iku_cli.output import print_json
+from iku_cli.position import names_one_game
 from iku_cli.progress import Progress
 
 if TYPE_CHECKING:
@@ -57,9 +58,9 @@ def run(arguments: argparse.Namespace) -> None:
     from iku.records.collection import read_game, read_games
 
     spec, sources = arguments.player or PlayerSpec("mcts"), arguments.sources
-    names_one_game = len(sources) == 1 and "#" in sources[0] and not Path(sources[0]).exists()
-    selection = selection_from(arguments, () if names_one_game else sources)
-    if names_one_game:
+    is_one = len(sources) == 1 and names_one_game(sources[0])
+    selection = selection_from(arguments, () if is_one else sources)
+    if is_one:
         games = [game := read_game(sources[0])]
         if not replace(selection, kind=arguments.game).accepts(game):
             raise IkuError(f"{sources[0]} does not pass the filters")

@@ -12,9 +12,9 @@ import logging
 
 from iku.errors import IkuError
 from iku.players.spec import PlayerSpec
-from iku.rules.moves import parse_colour
 from iku.views.styles import PALETTES, STYLES, check_style
 from iku_cli.options import add_option, add_options, duration, whole_number
+from iku_cli.position import add_position, position_from
 from iku_cli.progress import Progress
 
 __doc__ = (__doc__ or "") + "\n".join(f"  {name:11}{style.summary}" for name, style in STYLES.items())
@@ -27,13 +27,12 @@ iku show game.sgf --style numbers --player "engine 'katago gtp'" --seconds 10 -o
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    add_position(parser)
     add = parser.add_argument
-    add("file", metavar="FILE", help="the record")
-    add("--move", type=whole_number(1), metavar="N", help="the position before move N (default: after the last move)")
     add("--style", type=str.lower, choices=STYLES, metavar="S", help="default: visits, or heat for a predictor")
     add_option(parser, "output", required=True, metavar="OUT", help="a name that ends in .svg, .png or .pdf")
+    add("--force", action="store_true", help="let -o replace a file that this command did not draw")
     add("--palette", type=_palette, choices=PALETTES, default="classic", help="default: %(default)s")
-    add("--colour", "--color", metavar="black|white", help="who is to move (default: as the record has it)")
     add_option(parser, "player")
     add(
         "--playouts",
@@ -47,9 +46,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from iku.views.saving import check_picture_path, save_picture
+    from iku.views.saving import check_picture_path, holds_other_work, save_picture
 
     check_picture_path(arguments.output)
+    if holds_other_work(arguments.output) and not arguments.force:
+        raise IkuError(f"{arguments.output} is no picture of `iku show`: give another name, or --force to replace it")
     save_picture(_draw(arguments), arguments.output)
     logging.getLogger("iku").info("wrote %s", arguments.output)
 
@@ -60,18 +61,9 @@ def _palette(text: str) -> str:
 
 def _draw(arguments: argparse.Namespace) -> str:
     from iku.players.analysts import consult
-    from iku.records.collection import read_game
     from iku.views.pictures import picture
 
-    colour, style = arguments.colour and parse_colour(arguments.colour), arguments.style
-    game = read_game(arguments.file)
-    moves = game.moves
-    number = arguments.move or len(moves) + 1
-    if number > len(moves) + 1:
-        cut = f", and was cut there ({game.cut})" if game.cut else ""
-        raise IkuError(f"{arguments.file} has {len(moves)} moves{cut}: --move can be 1 to {len(moves) + 1}")
-    board, played = game.board(number - 1), moves[number - 1] if number <= len(moves) else None
-    colour = colour or (played.colour if played else board.to_move)
+    (game, board, colour, played), style = position_from(arguments), arguments.style
     spec = arguments.player or PlayerSpec("pro" if style == "heat" and game.kind == "go" else "mcts")
     spec.check_game(game.kind)
     check_style(style or "kbest", game.kind)
@@ -83,5 +75,4 @@ def _draw(arguments: argparse.Namespace) -> str:
         analysis, history, caption = consult(
             spec, board, colour, **budget, seed=arguments.seed, progress=progress.update
         )
-    point = played.point if played and played.colour == colour else None
-    return picture(board, analysis, style, palette=arguments.palette, history=history, caption=caption, played=point)
+    return picture(board, analysis, style, palette=arguments.palette, history=history, caption=caption, played=played)

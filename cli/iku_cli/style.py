@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from iku.errors import IkuError
 from iku.features.pattern import Pattern
 from iku.files import replacing
+from iku.views.saving import check_picture_path
 from iku_cli.eval import check_output
 from iku_cli.filters import add_filters, date_range, player_name, selection_from
 from iku_cli.options import add_option, add_options, whole_number
@@ -30,7 +30,6 @@ iku style games.zip --by-player Takemiya -o takemiya.svg
 iku style mine/ --by-player "Ann Lee" --against allgames
 iku style games.zip --dates 2018.. --against-dates ..2015
 """
-FORMATS = ("svg", "png", "pdf")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     pattern, file_format = Pattern.parse(arguments.pattern), Path(arguments.output or "").suffix[1:].lower()
     if arguments.output:
-        if file_format not in FORMATS:
-            raise IkuError(f"{arguments.output}: the picture's name must end in .svg, .png or .pdf")
+        check_picture_path(arguments.output)
         check_output(arguments.output, arguments.force)
     from iku.views.contrasts import contrasts_picture, contrasts_text
 

@@ -51,6 +51,18 @@ def test_png_and_pdf():
     assert Path("out.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.parametrize("name", ["out.svg", "out.png", "out.pdf"])
+def test_it_replaces_its_own_picture_but_no_other_file(name, capsys):
+    line = ["show", "go.sgf", "--player", "greedy", "-o", name]
+    Path(name).write_text("my thesis")
+    assert main(line) == 2
+    assert "--force" in capsys.readouterr().err and Path(name).read_text() == "my thesis"
+    assert main([*line, "--force"]) == 0
+    first = Path(name).read_bytes()
+    assert main([*line, "--move", "2"]) == 0
+    assert Path(name).read_bytes() != first
+
+
 def test_a_finished_game_of_hex_is_drawn_without_candidates(capsys):
     assert "Black has won" in show("hex.sgf")
     assert "the game is over" in capsys.readouterr().err

@@ -109,7 +109,7 @@ def test_sets_too_small_to_compare_anything_give_nothing():
         (["--games", "3"], "fewer than two games are left"),
         (["--games", "1"], "at least two games"),
         (["--pattern", "group 2"], "plain windows"),
-        (["-o", "style.txt"], "must end in .svg"),
+        (["-o", "style.txt"], "end its name in .svg"),
         (["--against", "nowhere"], "nowhere: no such file"),
     ],
 )
