@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,19 @@ def test_ctrl_c_keeps_the_work_and_a_second_run_does_only_the_rest(capsys, monke
     assert [result["complete"] for result in review(capsys, "club.sgf", "-o", "out", "--json", *ENGINE)] == [True] * 3
     assert [game.source for game in reviewed] == [f"club.sgf#{number}" for number in (1, 2, 2, 3)]
     assert "stopped early" not in Path("out/index.html").read_text("utf-8")
+
+
+def test_the_index_counts_past_nine_and_has_no_empty_columns(capsys):
+    Path("hex.sgf").write_text("".join(f"(;GM[11]SZ[3]PB[{number}];B[a1])" for number in range(11)))
+    review(capsys, "hex.sgf", "-o", "out", "--playouts", "5", "--jobs", "1")
+    index = Path("out/index.html").read_text("utf-8")
+    assert re.findall(r">hex-(\d+)<", index) == [str(number) for number in range(1, 12)]
+    assert "As expected" not in index
+
+
+def test_a_run_that_reviews_nothing_writes_no_index():
+    assert main(["review", "game.sgf", "-o", "out", "--player", "greedy"]) == 2
+    assert not Path("out/index.html").exists()
 
 
 def test_a_finished_record_keeps_its_readers_notes_until_the_settings_change(capsys):

@@ -91,6 +91,17 @@ def test_the_stones_are_the_games_through_captures_and_swaps(page, visit, kind):
             assert sorted(points(page, name)) == (stones == colour).nonzero()[0].tolist()
 
 
+@pytest.mark.parametrize("width", [320, 1280])
+def test_no_row_of_a_list_spills_over(page, visit, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    visit(judged())
+    spills = """rows => rows.map(row => {
+        row.children[2].textContent = "1 in 1,600,000";
+        return row.scrollWidth - row.clientWidth;
+    })"""
+    assert set(page.locator(".choices button").evaluate_all(spills)) == {0}
+
+
 def test_markup_in_names_stays_text_on_the_index_and_the_page_and_fits_a_phone(page, tmp_path):
     review = judged(PB=MARKUP, PW="李昌鎬" * 30, EV=MARKUP, RE=MARKUP, BR=MARKUP)
     outputs = Outputs(tmp_path, [review.game], with_sgf=False)

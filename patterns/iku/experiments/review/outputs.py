@@ -67,12 +67,19 @@ class Outputs:
                 write_text(file, review_sgf(review, stamp=stamp))
         return files
 
-    def write_index(self) -> Path:
-        """Of every review in the folder, those of earlier runs too."""
-        pages = ((file.name, read_page(_read(file))) for file in sorted(self._path.glob("*.html")) if file.is_file())
-        reviews = {name: _in_brief(data["review"]) for name, data in pages if data}
+    def write_index(self) -> Path | None:
+        """Of every review in the folder, those of earlier runs too; None if there is none."""
+        files = sorted(filter(Path.is_file, self._path.glob("*.html")), key=_natural_order)
+        reviews = {file.name: _in_brief(data["review"]) for file in files if (data := read_page(_read(file)))}
+        if not reviews:
+            return None
         write_text(self._path / INDEX, index_page(reviews))
         return self._path / INDEX
+
+
+def _natural_order(file: Path) -> str:
+    """Game 2 comes before game 10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), file.name)
 
 
 def _in_brief(review: dict[str, Any]) -> dict[str, Any]:

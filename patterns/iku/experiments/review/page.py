@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -39,8 +38,6 @@ def review_page(review: Review, *, stamp: str = "", index: str | None = None) ->
         is_professional=review.predictor in SHIPPED,
         caveat=CAVEAT,
         index=index,
-        style=_own_file("page.css") + _own_file("review.css"),
-        script=_own_file("review.js"),
     )
 
 
@@ -56,11 +53,7 @@ def read_page(page: str) -> dict[str, Any] | None:
 
 def index_page(reviews: Mapping[str, Mapping[str, Any]]) -> str:
     """From each page's file name, and its `Review.as_json`."""
-    return render("reviews.html", reviews=reviews, caveat=CAVEAT, style=_own_file("page.css") + _own_file("review.css"))
-
-
-def _own_file(name: str) -> str:
-    return (resources.files("iku.views") / "templates" / name).read_text(encoding="utf-8")
+    return render("reviews.html", reviews=reviews, caveat=CAVEAT)
 
 
 def _player(game: Game, side: Colour) -> str:
