@@ -219,6 +219,13 @@ def test_a_pass_is_named_since_it_has_no_place(board):
     assert {"best, pass", "played, pass"} <= set(words(svg)) and list(parts(svg, board)) == ["E5"]
 
 
+@pytest.mark.parametrize("letter", "iKm1")
+def test_a_long_name_leaves_room_for_the_effort(board, letter):
+    assert words(picture(board, search(board, {"E5": 1}), caption=f"{letter * 150}, 40 visits"))[-1].endswith(
+        "…, 40 visits"
+    )
+
+
 def test_a_caption_stays_text_and_is_cut_to_fit(board):
     caption = words(picture(board, search(board, {"E5": 1}), caption="</text><script>&\x00" + "long " * 999))[-1]
     assert caption.startswith("</text><script>& long") and caption.endswith("…") and len(caption) < 80

@@ -97,8 +97,12 @@ def contrasts_picture(groups: Groups, file_format: str) -> bytes:
             panel.suptitle(textwrap.shorten(heading, 85), fontweight="bold")
             if not contrasts:
                 panel.text(0.5, 0.4, NOTHING, ha="center")
+            # In half-columns, so that a short row can stand in the middle.
+            cells = panel.add_gridspec(max(count, 1), 2 * ACROSS)
             for index, contrast in enumerate(contrasts):
-                _draw(panel.add_subplot(count, ACROSS, index + 1), contrast, side)
+                row, column = divmod(index, ACROSS)
+                left = 2 * column + max(ACROSS * (row + 1) - len(contrasts), 0)
+                _draw(panel.add_subplot(cells[row, left : left + 2]), contrast, side)
         legend = "Black stands for the mover, and plays at the red ring. Thick lines are the board's edge."
         figure.supxlabel(f"{legend}\n{_COUNTS}", fontsize=8)
         return picture_bytes(figure, file_format)

@@ -40,7 +40,9 @@ class Legend:
                 x += 16
             canvas.write(self.root, label, TEXT, x=x, y=15, text_anchor="start", fill=FAINT)
             x += 10 + text_width(label, TEXT)
-        caption = fitted(caption, TEXT, WIDTH - PADDING - x)
+        # A long name gives way to the effort that follows it.
+        room, (name, comma, effort) = WIDTH - PADDING - x, caption.rpartition(", ")
+        caption = fitted(fitted(name, TEXT, room - text_width(comma + effort, TEXT)) + comma + effort, TEXT, room)
         canvas.write(self.root, caption, TEXT, x=WIDTH - PADDING, y=15, text_anchor="end", fill=FAINT)
 
     def block(self, title: str, width: float, height: float) -> Element:
@@ -103,4 +105,4 @@ def fitted(text: str, size: float, room: float) -> str:
     kept = text[:200]
     while kept and text_width(kept, size) > room:
         kept = kept[:-1]
-    return text if kept == text else kept[:-1].rstrip() + "\N{HORIZONTAL ELLIPSIS}"
+    return text if kept == text else kept[:-2].rstrip() + "\N{HORIZONTAL ELLIPSIS}"
