@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from mock_engines import mock_command, wait_until, wait_until_dead
-from served import Client, sent, serving
+from served import PATIENCE_SECONDS, Client, sent, serving
 
 from iku.rules.board import Board
 from iku.web.guards import accepts_host
@@ -93,7 +93,7 @@ def test_ctrl_c_ends_the_server_and_an_engine_that_hangs(tmp_path):
         try:
             server = Client(urlsplit(process.stdout.readline().strip()).port)
             assert server.ask("reply", game=sent(Board(5)), player="own", ticket=1) == {"done": False}
-            wait_until(lambda: "genmove" in log.read_text())
+            wait_until(lambda: "genmove" in log.read_text(), PATIENCE_SECONDS)
             process.send_signal(signal.SIGINT)
             assert (process.wait(30), process.stderr.read()) == (130, "iku: interrupted\n")
         finally:

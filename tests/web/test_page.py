@@ -16,6 +16,7 @@ from iku.search.judging import choose_move, final_lead
 from iku.web.messages import MAX_BYTES, Message
 
 expect = pytest.importorskip("playwright.sync_api").expect
+PATIENCE = 1000 * PATIENCE_SECONDS
 MARKUP = "<img src=x onerror=alert(1)></script>&amp;"
 RECORD = "(;GM[1]SZ[9]KM[6.5]PB[{}]PW[Shiro]EV[{}];B[ee];W[cc];B[aa];W[gg];B[cg];W[gc])"
 WALLS = "(;SZ[7]KM[0.5]AB[da:dg][cd][ae:ce]AW[ea:eg][fd:gd][aa]PL[B])"
@@ -73,10 +74,10 @@ class Tab:
         return download.value
 
     def shows(self, selector, text):
-        expect(self[selector]).to_contain_text(text, timeout=1000 * PATIENCE_SECONDS)
+        expect(self[selector]).to_contain_text(text, timeout=PATIENCE)
 
     def has(self, count, selector):
-        expect(self[selector]).to_have_count(count, timeout=60_000)
+        expect(self[selector]).to_have_count(count, timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +97,7 @@ def visit(browser, server):  # noqa: F811
         storage = {"origins": [{"origin": server.address.rstrip("/"), "localStorage": items}]}
         options = {"viewport": {"width": 1000, "height": 640}, "storage_state": storage} | device
         page = (beside.page.context if beside else contexts.enter_context(browser.new_context(**options))).new_page()
-        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        page.set_default_timeout(PATIENCE)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
@@ -197,6 +198,7 @@ def test_a_walk_down_the_tree(visit):
     tab.has(1, "#board[data-style=blobs]")
     tab.shows("#legend", "isits")
     tab.shows("#pause", "Resume")
+    assert sum(map(int, re.findall(r"(\d+)%", tab["#balance"].inner_text()))) == 100
     path = []
     for depth in (1, 2):
         path.append(tab["#candidates tbody td:nth-child(2)"].first.inner_text())
@@ -205,7 +207,8 @@ def test_a_walk_down_the_tree(visit):
         tab.shows("#effort", "playout")
         if depth == 1:
             tab.page.keyboard.press(" ")
-        tab.shows("#pause", "Resume")
+        # A pause is followed by one more ranking.
+        tab.has(1, "#candidates[aria-busy=false]")
         assert tab["#crumbs button"].all_inner_texts() == ["Top", *path]
     tab["#crumbs >> text=Top"].click()
     tab.shows("#number", "0 / 0")
@@ -320,7 +323,7 @@ def test_a_phone_shows_the_whole_board_and_aims_before_it_plays(visit):
     tab.point("Q16").tap()
     tab.shows("#number", "1 / 1")
     for selector in ("#board", "#pass", "#download"):
-        expect(tab[selector]).to_be_in_viewport(ratio=1)
+        expect(tab[selector]).to_be_in_viewport(ratio=1, timeout=PATIENCE)
     assert tab["#board"].bounding_box()["width"] > 340
     for name in ("review", "play", "analyse"):
         tab[f"[data-tab={name}]"].tap()
@@ -344,4 +347,4 @@ def test_a_game_whose_opponent_is_no_longer_offered_goes_on_with_another(visit):
     tab.confirm()
     tab.play("G3")
     tab.shows("#number", "4 / 4")
-    expect(tab["#trouble"]).to_be_hidden()
+    expect(tab["#trouble"]).to_be_hidden(timeout=PATIENCE)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mock_engines import mock_command, wait_until, wait_until_dead
-from served import sent, serving
+from served import PATIENCE_SECONDS, sent, serving
 
 from iku.records.collection import read_game
 from iku.rules.board import Board
@@ -15,6 +15,7 @@ from iku.rules.moves import BLACK, PASS, SWAP_PIECES, WHITE
 from iku.views.styles import STYLES
 from iku.web import desks
 from iku.web.messages import MAX_GAMES, Message
+from iku.web.routes import Routes
 
 CASES = Path(__file__).parent.parent / "records" / "cases"
 HEX = Board(4, kind="hex")
@@ -34,6 +35,40 @@ WALLS = Board.from_diagram("""
 def server():
     with serving() as client:
         yield client
+
+
+# Released routes, with a request of the first release and the keys of its answer. Only ever add to this.
+GAME_1 = {"kind": "go", "size": 5, "komi": 7.5, "handicap": 0, "first": 1, "swap": False, "setup": []}
+GAME_1 |= {"moves": [[1, 12]], "info": {"PB": "Ann"}}
+WORK_1 = {"game": GAME_1, "player": "pro", "seconds": 1}
+RELEASED = {
+    "offer": ({}, "players sizes rules styles seconds review_seconds bytes"),
+    "grid": ({"kind": "go", "size": 5}, "width height radius cell row centres names"),
+    "new": ({"kind": "go", "size": 5, "komi": 7.5, "handicap": 0, "rules": "chinese"}, " ".join(GAME_1)),
+    "open": (b"(;SZ[5];B[cc])", "games remark"),
+    "position": ({"game": GAME_1, "play": 7}, "svg last stones to_move over winner shape can_swap prisoners"),
+    "count": ({"game": GAME_1, "dead": [], "toggle": 12}, "svg dead rows rules result"),
+    "record": ({"game": GAME_1}, "sgf"),
+    "prepare": (WORK_1, "done"),
+    "reply": (WORK_1, "done resigns view"),
+    "analysis": (WORK_1 | LOOK, "done step svg style styles depth playouts rows history"),
+    "review": (WORK_1, "done progress review html sgf"),
+    "rest": ({"route": "reply"}, ""),
+    "leave": ({}, ""),
+}
+
+
+def test_every_route_is_pinned_and_documented():
+    assert {"open", *Routes(seconds=1, threads=1).by_name} == set(RELEASED)
+    manual = (Path(__file__).parents[2] / "docs/serve.md").read_text("utf-8")
+    assert [route for route in RELEASED if f"\n| `{route}" not in manual] == []
+
+
+@pytest.mark.parametrize("route", RELEASED)
+def test_a_released_route_keeps_working(server, route):
+    request, keys = RELEASED[route]
+    answer = server.post("open?name=a.sgf", request) if route == "open" else server.finish(route, **request)
+    assert "error" not in answer and set(keys.split()) <= set(answer)
 
 
 def test_a_handicap_game_begins_with_white(server):
@@ -96,7 +131,7 @@ def test_no_thought_outlasts_the_servers_limit():
         assert server.finish("reply", game=game, player="mcts", seconds=3600)["view"]["last"]
         assert server.finish("analysis", game=game, player="mcts", seconds=3600, **LOOK)["rows"]
         assert server.finish("review", game=sent(HEX, "b2 c2"), player="mcts", seconds=3600)["review"]["complete"]
-        assert time.monotonic() - started < 60
+        assert time.monotonic() - started < PATIENCE_SECONDS
 
 
 def test_one_search_is_drawn_in_every_style_and_from_a_later_node(server):

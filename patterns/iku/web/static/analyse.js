@@ -82,7 +82,7 @@ function renderBalance(view) {
   if (frame) $("#balance").hidden = best?.win_rate === undefined;
   $("#balance").classList.toggle("stale", !frame);
   if (best?.win_rate === undefined) return;
-  const black = view.to_move === 1 ? best.win_rate : 1 - best.win_rate;
+  const black = Math.round(100 * (view.to_move === 1 ? best.win_rate : 1 - best.win_rate)) / 100;
   const lead = (colour) => ((colour === view.to_move ? best.lead : -best.lead) > 0 ? `  ${signed(Math.abs(best.lead))}` : "");
   $("#balance").children[0].textContent = `Black ${percent(black, 0)}${lead(1)}`;
   $("#balance").children[1].textContent = `White ${percent(1 - black, 0)}${lead(2)}`;
@@ -158,6 +158,7 @@ export function render(view) {
   offerOptions($("#analyst"), analysts().map(({ id, label }) => [id, label]), analyst());
   setText($("#pause"), searching.age && !paused ? "Pause" : "Resume");
   $("#pause").disabled = !searching.key || Boolean(frame && !frame.playouts);
+  $("#candidates").setAttribute("aria-busy", searching.age > 0);
   $("#palette").checked = settings.palette !== "classic";
   $("#legend").hidden = !lastFrame;
   renderBalance(view);
