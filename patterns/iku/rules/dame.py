@@ -55,9 +55,10 @@ class _Filling:
         return None
 
     def safe_move(self, colour: Colour, dame: set[int]) -> int | None:
-        """The neutral point beside the opponent's weakest chain, of those that leave no threat."""
+        """The neutral point beside the weakest chain, the opponent's first, of those that leave no threat."""
         state = self._board.state
-        liberties = np.where(state["colour"] == colour.opponent, state["liberties"][state["head"]], go.MAX_POINTS)
+        liberties = np.where(state["head"] > 0, state["liberties"][state["head"]], go.MAX_POINTS)
+        liberties = 2 * liberties + (state["colour"] == colour)
         order = sorted(dame, key=lambda point: (liberties[self._cells[point] + np.array(go.SIDES)].min(), point))
         return next((point for point in order if self._is_safe(colour, point, [point])), None)
 
