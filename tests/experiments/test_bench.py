@@ -3,7 +3,7 @@ import json
 from iku.experiments import bench
 from iku_cli.main import main
 
-SIGNATURE = 580770049
+SIGNATURE = 1031075667
 """A commit that changes it says so, and gives the new one."""
 
 

@@ -65,6 +65,12 @@ def test_plain_shares_its_playouts_and_amaf_credits_each_to_many_moves():
     assert (amaf.playouts, amaf.visits.min() > 100, amaf.visits.max() < 600) == (810, True, True)
 
 
+def test_amaf_ranks_by_a_moves_playouts_pooled_with_all_of_them():
+    analysis = mc("method=amaf playouts=500").analyse(Board(9))
+    pooled = analysis.scores * (analysis.visits + 500) - analysis.mean_scores * analysis.visits
+    assert pooled / 500 == pytest.approx(analysis.ownership.sum() - 7.5, abs=1e-3)
+
+
 def test_pruning_spends_its_playouts_on_the_best_moves_and_stops_early():
     analysis = mc("policy=zero method=pruning playouts=200000").analyse(Board(5))
     assert analysis.points[0] == 12

@@ -26,7 +26,7 @@ _BATCH_POINTS = 200_000
 
 
 class MonteCarloPlayer(Player):
-    """Its scores are mean leads in points. The same seed gives the same analysis on any number of threads."""
+    """Its scores are leads in points. The same seed gives the same analysis on any number of threads."""
 
     name = "mc"
     probabilistic = False
@@ -102,10 +102,12 @@ class MonteCarloPlayer(Player):
         table, playouts = sums.as_first if self.method == AMAF else sums.begun, int(sums.begun[GAMES].sum())
         points = points[table[GAMES, points] > 0]
         visits = table[GAMES, points]
-        means = table[LEADS, points] / visits - (komi if colour == BLACK else -komi)
+        offset = komi if colour == BLACK else -komi
+        means = table[LEADS, points] / visits - offset
+        values = amaf_values(sums, points) - offset if self.method == AMAF else means
         # A pruned move stays behind the survivors, even if their means have since fallen below its own.
         kept = np.isin(points, alive)
-        scores = np.where(kept, means, np.minimum(means, means[kept].min() - 0.01)).astype(np.float32)
+        scores = np.where(kept, values, np.minimum(values, values[kept].min() - 0.01)).astype(np.float32)
         arrays = {"points": points, "scores": scores, "visits": visits, "mean_scores": means}
         arrays["win_rates"] = table[HALF_WINS, points] / visits / 2
         order = np.argsort(-scores, kind="stable")
@@ -117,6 +119,12 @@ class MonteCarloPlayer(Player):
 
         whole: dict[str, Any] = {"playouts": playouts, "ownership": sums.ownership / playouts, "reasons": reasons}
         return Analysis(size=size, colour=colour, **ranked, **whole)
+
+
+def amaf_values(sums: Sums, points: np.ndarray) -> np.ndarray:
+    """The mean lead of a move's playouts pooled with all of them, or a move that few met would come first by luck."""
+    games, leads = (sums.as_first[row, points] + sums.begun[row].sum() for row in (GAMES, LEADS))
+    return leads / games
 
 
 def survivors(points: np.ndarray, begun: np.ndarray, errors: float) -> tuple[np.ndarray, bool]:

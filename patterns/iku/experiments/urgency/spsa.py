@@ -19,8 +19,9 @@ from iku.playouts.policy import LOG_LIMIT, Policy, policy_record
 from iku.playouts.state import move_weights, new_state
 from iku.rules.board import Board
 from iku.rules.moves import PASS
+from iku.search.flat import amaf_values
 from iku.search.judging import play_out
-from iku.search.sampling import GAMES, LEADS, Sampler
+from iku.search.sampling import Sampler
 
 STONE, MAJORITY, SHAPE, SLOPE = 0.3, 0.2, 0.6, 0.7
 """How far a variation moves a log urgency: for each stone, for each own stone more, for a shape, and for a slope."""
@@ -75,13 +76,13 @@ def varied(policy: Policy, amounts: np.ndarray) -> Policy:
 def search_duel(policy: Policy, opponent: Policy, size: int, playouts: int, seed: int) -> float:
     """The mean lead of one policy's all-moves-as-first search over another's, in a game with each colour.
 
-    A game stops after a move for each point, and playouts count it.
+    Playouts count a game after three moves for every four points, since the rest would add more noise than news.
     """
     rng, judge, lead = np.random.default_rng(seed), policy_record(manual_policy()), 0.0
     samplers = [Sampler(policy_record(each), 1) for each in (policy, opponent)]
     for first, sign in ((0, 1), (1, -1)):
         board = Board(size)
-        for move in range(size**2):
+        for move in range(size**2 * 3 // 4):
             board.play(board.to_move, _best_move(samplers[(first + move) % 2], board, playouts, rng))
         lead += sign * float(play_out(board, judge, JUDGING_PLAYOUTS)[0].sum()) / 2
     return lead
@@ -96,6 +97,5 @@ def _best_move(sampler: Sampler, board: Board, playouts: int, rng: np.random.Gen
     points = rng.permutation(np.flatnonzero(move_weights(root)))
     if not len(points):
         return PASS
-    sums = sampler.sample(root, np.resize(points, playouts), komi=0, seed=int(rng.integers(2**62))).as_first
-    points = points[sums[GAMES, points] > 0]
-    return int(points[np.argmax(sums[LEADS, points] / sums[GAMES, points])])
+    sums = sampler.sample(root, np.resize(points, playouts), komi=0, seed=int(rng.integers(2**62)))
+    return int(points[np.argmax(amaf_values(sums, points))])
