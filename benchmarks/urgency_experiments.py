@@ -30,6 +30,7 @@ SIZES = (9, 13, 19)
 SHIPPED = (("manual", "zero"), ("learned", "manual"))
 RUNS = {
     "1a: q": ("q", ["q"], [19]),
+    "1a, without decay": ("q-steady", ["q", "--decay", 1], []),
     "1b: population from zero": ("population-zero", ["population"], [19]),
     "1b: population from manual": ("population-manual", ["population", "--from", "manual"], [19]),
     "2: relative": ("relative", ["relative"], [9, 19]),
