@@ -99,7 +99,7 @@ def draw_all(tables: dict[Run, Path]) -> None:
             draw(axes := figure.add_subplot(rows, columns, index + 1), *drawn)
             axes.set_title(title)
             if drawn[1] == "cost":
-                axes.set_ylim(-0.4, 1)
+                axes.set(ylim=(-0.4, 1), ylabel=PANELS["cost"] * (index % columns == 0))
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
         (IMAGES / f"blunders-{name}.svg").write_bytes(picture_bytes(figure, "svg"))
 

@@ -19,18 +19,17 @@ def float_operations(first, second, out):
     a, b = load(first, 1, 8), load(second, 0, 8)
     store(out, 0, (a + b) * 2 - a / b)
     store(out, 8, vectors.multiply_add(a, b, 1))
-    store(out, 16, vectors.square_root(a * a))
-    store(out, 24, vectors.where_above(a, b, a, 0))
-    store(out, 32, vectors.slide(a, 3) + vectors.slide(b, -2) + vectors.splat(np.float32(5), 8))
+    store(out, 16, vectors.where_above(a, b, a, 0))
+    store(out, 24, vectors.slide(a, 3) + vectors.slide(b, -2) + vectors.splat(np.float32(5), 8))
     return vectors.total(a), vectors.lane(b, 5), vectors.lanes_above(a, b)
 
 
 def test_float_vectors_equal_numpy():
     first, b = RNG.normal(size=9).astype(np.float32), RNG.normal(size=8).astype(np.float32)
-    a, out = first[1:], np.empty((5, 8), np.float32)
+    a, out = first[1:], np.empty((4, 8), np.float32)
     total, lane, above = float_operations(first, b, out)
     slid = np.r_[a[3:], 0, 0, 0] + np.r_[0, 0, b[:-2]] + 5
-    np.testing.assert_allclose(out, [(a + b) * 2 - a / b, a * b + 1, abs(a), np.where(a > b, a, 0), slid], atol=1e-5)
+    np.testing.assert_allclose(out, [(a + b) * 2 - a / b, a * b + 1, np.where(a > b, a, 0), slid], atol=1e-5)
     assert (total, lane) == (pytest.approx(a.sum(), abs=1e-5), b[5])
     assert above == sum(1 << lane for lane in np.flatnonzero(a > b))
 

@@ -149,12 +149,6 @@ def count_bits(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def square_root(_: Any, vector: Any) -> Any:
-    name = f"llvm.sqrt.{vector.suffix}"
-    return vector(vector), lambda _, builder, __, arguments: call_llvm(builder, name, arguments[0].type, arguments[0])
-
-
-@intrinsic
 def multiply_add(_: Any, vector: Any, factor: Any, addend: Any) -> Any:
     """`vector * factor + addend`, fused where the CPU can."""
 

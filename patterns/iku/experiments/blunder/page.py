@@ -20,8 +20,8 @@ PANELS = {
     "cost": "Win rate lost by the blunder",
     "blunder_rate": "Win rate with it (dotted: without)",
     "won_positions": "Positions won for the mover",
-    "winning_moves": "Of won positions: moves that win",
-    "chose_winner": "Of won positions: the player chose one",
+    "winning_moves": "If won: moves that win",
+    "chose_winner": "If won: the player chose one",
 }
 _MARK = 'id="blunders"'
 FEWEST_DRAWN = 5
