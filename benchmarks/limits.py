@@ -58,7 +58,8 @@ def refusals(corpus: Corpus, folder: Path) -> None:
         started = time.perf_counter()
         ended = subprocess.run([*IKU, *line.split()], cwd=folder, capture_output=True, text=True, preexec_fn=cap)
         lines = ended.stderr.splitlines()
-        rows.append((name, ended.returncode, f"{time.perf_counter() - started:.1f} s", len(lines), lines[-1:]))
+        message = "".join(lines[-1:]).removeprefix("iku: ")
+        rows.append((name, ended.returncode, f"{time.perf_counter() - started:.1f} s", len(lines), f"`{message}`"))
     print_table(("Input", "Exit status", "Time", "Lines", "Message"), rows)
 
 
