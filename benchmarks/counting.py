@@ -3,13 +3,16 @@
     python benchmarks/counting.py CORPUS --gnugo gnugo --cache counts.json
 
 Both get the last position and the komi, and count by territory, or by area where the komi is 7.5: the records name no
-rules. GNU Go takes seconds a game, so its answers are kept in the cache, and --minutes ends its part early. It is asked
+rules. Those that name no komi had none.
+
+GNU Go takes seconds a game, so its answers are kept in the cache, and --minutes ends its part early. It is asked
 about the closest games first, where its mistakes are likeliest. Each game left over is then presumed right for it.
 """
 
 import json
 import shlex
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +33,7 @@ def recorded_lead(game: Game) -> float | None:
 
 
 def rules_of(game: Game) -> Rules:
-    return CHINESE if game.board(0).komi == 7.5 else JAPANESE
+    return CHINESE if game.komi == 7.5 else JAPANESE
 
 
 def ask_gnugo(program: str, games: list[Game], cache: Path, minutes: float) -> np.ndarray:
@@ -59,7 +62,7 @@ if __name__ == "__main__":
     parser.add_argument("--cache", required=True, type=Path)
     parser.add_argument("--minutes", type=float, default=np.inf, help="GNU Go's CPU time, over all runs")
     arguments = parser.parse_args()
-    games = [game for game in read_games(arguments.corpus.valid) if recorded_lead(game)]
+    games = [replace(game, komi=game.komi or 0) for game in read_games(arguments.corpus.valid) if recorded_lead(game)]
     games.sort(key=lambda game: abs(recorded_lead(game)))
     recorded, own = np.array(list(map(recorded_lead, games))), np.zeros((len(games), 2))
     warm_up()

@@ -36,6 +36,17 @@ SEKI = """
     . . O . . . O X X
     . . O . . . O X .
 """
+AMONG_DEAD_STONES = """
+    . . . X X O . . .
+    O . . . X O . O .
+    X O . . X O O O O
+    . . . . X O . . .
+    . X . . X O . . .
+    X X X X X O . . .
+    . . X . X O O O O
+    . . X . X O . O .
+    . . X . X O . O .
+"""
 ONE_CONNECTION_DUE = """
     . X . X O . O . .
     X X X X O O O O O
@@ -87,6 +98,13 @@ def test_a_connection_that_the_last_dame_forces_costs_a_point():
     board = Board.from_diagram(ONE_CONNECTION_DUE, komi=0)
     territory = judge(board).territory
     assert final_lead(board, JAPANESE) == territory.sum() - 1
+
+
+def test_a_stone_that_only_dead_ones_could_capture_needs_no_defence():
+    board = Board.from_diagram(AMONG_DEAD_STONES, komi=0)
+    position = judge(board)
+    assert names(board, position.dead) == {"B7", "A8"}
+    assert final_lead(board, JAPANESE) == position.territory.sum() + 2
 
 
 @pytest.mark.parametrize(("name", "points"), [("chinese", 4), ("aga", 3), ("new_zealand", 0), ("japanese", 0)])

@@ -117,6 +117,12 @@ def _corrected(state: Record, cell: int, cells: np.ndarray) -> int:
 
 
 @inline
+def is_careful(state: Record, cell: int, care: Record) -> bool:
+    """Whether the policy allows a move, and it throws no stones away."""
+    return _weight(state, cell) != 0 and _corrected(state, cell, care.cells) == cell
+
+
+@inline
 def _draw_answer(state: Record, random: np.ndarray, cells: np.ndarray) -> int:
     """A cell round the last move, or the liberty of a chain in atari there; or 0 to play elsewhere."""
     count = 0

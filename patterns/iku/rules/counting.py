@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from iku.rules.board import Board
-from iku.rules.dame import protective_moves
+from iku.rules.dame import protective_balance
 from iku.rules.moves import BLACK, WHITE, Colour
 from iku.rules.results import CHINESE, Rules
 
@@ -86,10 +86,13 @@ class Position:
         if np.count_nonzero(self._open) > self.board.size:
             return 0
         dame, owners = (self._stones == 0) & (self.territory == 0) & ~self._shared, self.territory % 3
-        needed = protective_moves(
-            self.board, living=(self._living != 0).ravel(), dame=dame.ravel(), owners=owners.ravel()
-        )
-        return needed[WHITE] - needed[BLACK]
+        # Stones that touch only dead ones need no defence: whatever captured them would still be dead.
+        exposed = np.zeros_like(dame)
+        for sign in (1, -1):
+            border = _grown(dame | (self._living == -sign))
+            for chain in _parts(self._living == sign):
+                exposed[chain] = border[chain].any()
+        return protective_balance(self.board, guarded=exposed.ravel(), dame=dame.ravel(), owners=owners.ravel())
 
 
 def _parts(points: np.ndarray) -> Iterator[np.ndarray]:

@@ -8,16 +8,23 @@ import numpy as np
 from iku.errors import IllegalMove
 from iku.rules import go
 from iku.rules.board import Board
-from iku.rules.moves import Colour
+from iku.rules.moves import BLACK, WHITE, Colour
 
 DEPTH = 3
 """A threat is a capture after at most so many ataris."""
 
 
-def protective_moves(board: Board, *, living: np.ndarray, dame: np.ndarray, owners: np.ndarray) -> dict[Colour, int]:
-    """How many each colour needs. The arrays are by point: living stones, neutral points, and a colour or 0."""
-    filling, needed = _Filling(board, living), dict.fromkeys(Colour, 0)
-    left, colour, idle = set(np.flatnonzero(dame).tolist()), board.to_move, 0
+def protective_balance(board: Board, *, guarded: np.ndarray, dame: np.ndarray, owners: np.ndarray) -> int:
+    """White's protective moves less Black's. The arrays are by point: stones to keep, neutral points, a colour or 0.
+
+    In a finished game the order of the filling should not matter, so this is the median of three orders.
+    """
+    orders = (board.to_move, False), (board.to_move.opponent, False), (board.to_move, True)
+    return sorted(_fill(_Filling(board, guarded, own_first), first, dame, owners) for first, own_first in orders)[1]
+
+
+def _fill(filling: "_Filling", colour: Colour, dame: np.ndarray, owners: np.ndarray) -> int:
+    left, needed, idle = set(np.flatnonzero(dame).tolist()), dict.fromkeys(Colour, 0), 0
     while idle < 2:
         point = filling.defence(colour, left, owners == colour)
         if point is None:
@@ -27,14 +34,14 @@ def protective_moves(board: Board, *, living: np.ndarray, dame: np.ndarray, owne
             filling.play(colour, point)
             left.discard(point)
         colour, idle = colour.opponent, idle + 1 if point is None else 0
-    return needed
+    return needed[WHITE] - needed[BLACK]
 
 
 class _Filling:
-    def __init__(self, board: Board, living: np.ndarray) -> None:
-        self._board, self._cells = board.copy(), go.board_cells(board.size)
+    def __init__(self, board: Board, guarded: np.ndarray, own_first: bool) -> None:
+        self._board, self._cells, self._own_first = board.copy(), go.board_cells(board.size), own_first
         self._guarded = np.zeros(go.CELLS, np.bool_)
-        self._guarded[self._cells] = living
+        self._guarded[self._cells] = guarded
         self._points = np.zeros(go.CELLS, int)
         self._points[self._cells] = np.arange(len(self._cells))
 
@@ -55,10 +62,10 @@ class _Filling:
         return None
 
     def safe_move(self, colour: Colour, dame: set[int]) -> int | None:
-        """The neutral point beside the weakest chain, the opponent's first, of those that leave no threat."""
+        """The neutral point beside the weakest chain, of those that leave no threat."""
         state = self._board.state
         liberties = np.where(state["head"] > 0, state["liberties"][state["head"]], go.MAX_POINTS)
-        liberties = 2 * liberties + (state["colour"] == colour)
+        liberties = 2 * liberties + ((state["colour"] == colour) != self._own_first)
         order = sorted(dame, key=lambda point: (liberties[self._cells[point] + np.array(go.SIDES)].min(), point))
         return next((point for point in order if self._is_safe(colour, point, [point])), None)
 

@@ -9,9 +9,10 @@ import numpy as np
 from iku.analysis import NO_LIMIT, Limit, Player
 from iku.compiled.kernels import Record, copy_record, kernel, new_record
 from iku.compiled.random import random_state
-from iku.playouts.careful import CARE, roll_out_carefully
+from iku.playouts.careful import CARE
 from iku.playouts.manual import manual_policy
 from iku.playouts.policy import policy_record
+from iku.playouts.replies import MEMORY, learn_replies, roll_out_replying
 from iku.playouts.rollouts import ROOM, score
 from iku.playouts.state import copy_state, new_state
 from iku.rules.board import Board
@@ -20,7 +21,7 @@ from iku.rules.moves import PASS, Colour
 from iku.rules.results import CHINESE, Rules
 from iku.rules.territory import Territories
 
-PLAYOUTS = 256
+PLAYOUTS, PRACTICE = 256, 64
 
 
 @functools.cache
@@ -31,16 +32,20 @@ def _judges_policy() -> Record:
 
 def judge(board: Board) -> Position:
     """The same stones always get the same verdict."""
-    return Position(board, *play_out(board, _judges_policy(), PLAYOUTS))
+    return Position(board, *play_out(board, _judges_policy(), PLAYOUTS, PRACTICE))
 
 
-def play_out(board: Board, policy: Record, playouts: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's ownership, and the share of games that leave it to nobody. Each colour begins half of them."""
+def play_out(board: Board, policy: Record, playouts: int, practice: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's ownership, and the share of games that leave it to nobody. Each colour begins half of them.
+
+    With `practice`, the games learn replies from one another, and so many more are played first but not counted.
+    """
     endings, random, care = np.zeros((3, ROOM), np.int32), random_state(0), new_record(CARE)
+    memory, owners = new_record(MEMORY), np.zeros(ROOM, np.int8)
     for colour in Colour:
         root = new_state(board, policy, colour)
         root["last"] = 0
-        _play_out(root, copy_record(root), policy, playouts // 2, random, care, np.zeros((2, ROOM), np.int8), endings)
+        _play_out(root, copy_record(root), policy, playouts // 2, practice // 2, random, care, memory, owners, endings)
     white, neither, black = endings[:, : board.size**2].reshape(3, board.size, board.size) / (playouts // 2 * 2)
     return black - white, neither
 
@@ -81,15 +86,19 @@ def _play_out(
     state: Record,
     policy: Record,
     playouts: int,
+    practice: int,
     random: np.ndarray,
     care: Record,
-    scratch: np.ndarray,
+    memory: Record,
+    owners: np.ndarray,
     endings: np.ndarray,
 ) -> None:
     """Count how often each point ends as White's, nobody's and Black's."""
-    for _ in range(playouts):
+    for game in range(-practice, playouts):
         copy_state(state, root)
-        roll_out_carefully(state, policy, random, scratch[0], care)
-        score(state, scratch[1])
+        roll_out_replying(state, policy, random, care, memory)
+        score(state, owners)
+        if practice:
+            learn_replies(root, owners, memory)
         for point in range(root.side * root.side):
-            endings[scratch[1, point] + 1, point] += 1
+            endings[owners[point] + 1, point] += game >= 0
