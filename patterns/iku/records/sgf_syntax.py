@@ -19,10 +19,11 @@ RUN = "PLAINMOVES"
 """The property that stands for a run of plain move nodes, packed three letters a move: `BpdWdd`."""
 START = re.compile(r"\((?=\s*+(?:;\s*+(?:[A-Za-z]++\s*+\[|[;()]|\Z)|[A-Z]{1,2}\[))")
 
+# A group that repeats possessively is also atomic: before Python 3.11.5, a failed round of it moved the position.
 # Writers forget to escape "]", so it closes a value only where something that may follow a value does follow.
-_VALUE = r"\[(?:[^\]\\]++|\\.|\](?!\s*+(?:[\[;)]|\(\s*+[;(]|[A-Za-z]++\s*+\[)))*+\]"
+_VALUE = r"\[(?>[^\]\\]++|\\.|\](?!\s*+(?:[\[;)]|\(\s*+[;(]|[A-Za-z]++\s*+\[)))*+\]"
 # The first branch is the quick one: without a backslash, "])" can only be the end of a value and of a variation.
-_UP_TO_BRACKET = re.compile(rf"[^()\\]*+(?:(?<=\])|(?<=\]\n)|(?<=\]\r\n))(?=\))|(?:[^\[()]++|{_VALUE})*+", re.DOTALL)
+_UP_TO_BRACKET = re.compile(rf"[^()\\]*+(?:(?<=\])|(?<=\]\n)|(?<=\]\r\n))(?=\))|(?>[^\[()]++|{_VALUE})*+", re.DOTALL)
 _WORD_OR_VALUE = re.compile(rf"[A-Za-z]++|{_VALUE}".encode(), re.DOTALL)
 _OPENS_WITH = r"\((?=\s*+;(?:\s*+[A-Z]++\[[^\]\\]*+\]){0,40}?\s*+(?:%s)\[[^\]\\]*+\])"
 _SURE_ROOT = re.compile(_OPENS_WITH % "FF|GM|CA")
@@ -30,7 +31,7 @@ _LIKELY_ROOT = re.compile(_OPENS_WITH % "SZ|PB|PW")
 _CLOCK = re.compile(rb"(?:[BW]L|O[BW])\[[-0-9.]*+\]")
 _MOVE = rb";[BW]\[[a-z][a-z]\]"
 # The regex engine's cost is in its loops, so it takes six moves at a stride where it can.
-_PLAIN_RUN = re.compile(rb"(?:(?:%s|%s)\s*+(?:%s\s*+)*+(?=[;)]))++" % (_MOVE * 6, _MOVE, _CLOCK.pattern))
+_PLAIN_RUN = re.compile(rb"(?>(?:%s|%s)\s*+(?>%s\s*+)*+(?=[;)]))++" % (_MOVE * 6, _MOVE, _CLOCK.pattern))
 _UNCLOSED_PROPERTY = re.compile(rb"[A-Z]\[")
 
 
