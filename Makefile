@@ -3,6 +3,8 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SAMPLES := games/iku_games
+# The checks start Python hundreds of times, which is slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint types unit wheel format clean
 
@@ -23,8 +25,9 @@ types: $(VENV)/installed-dev
 	$(BIN)/mypy --platform linux
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
+# Each worker takes one stretch of the tests, so that the two seldom compile the same kernel at once.
 unit: $(VENV)/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 wheel: $(VENV)/installed-dev
 	$(BIN)/python tests/check_wheel.py
@@ -45,5 +48,5 @@ $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
 	@touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".[dev]"
 	@touch $@ $(VENV)/installed
