@@ -14,7 +14,6 @@ import re
 import shlex
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from statistics import median
 
@@ -54,18 +53,6 @@ def pachi_speed(pachi: GtpClient, size: int, playouts: int) -> float:
     return playouts / (sum(process.cpu_times()[:2]) - started)
 
 
-def pair_gain(pair: list[GtpClient], size: int) -> float:
-    """What the machine's second core is worth to two processes that share nothing."""
-
-    def seconds(clients: list[GtpClient]) -> float:
-        started = time.perf_counter()
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda pachi: pachi_speed(pachi, size, 1), clients))
-        return time.perf_counter() - started
-
-    return 2 * seconds(pair[:1]) / seconds(pair)
-
-
 def libego_speed(program: str) -> float:
     return 1000 * float(re.findall(r"(?m)^(\S+) kpps$", measure(program, PLAYOUTS[9]).output)[0])
 
@@ -82,9 +69,8 @@ def speed_rows(program: str, size: int, rounds: int) -> list[list[object]]:
         timers: dict[object, Callable[[], float]] = {}
         for kind, count in counts.items():
             words = [program, "-d", "0", "-t", f"={count}", "-e", "montecarlo", f"playout={kind}"]
-            pair = [stack.enter_context(GtpClient(shlex.join(words))) for _ in range(2)]
-            timers[kind] = lambda pair=pair, count=count: pachi_speed(pair[0], size, count)
-            timers[kind, "gain"] = lambda pair=pair: pair_gain(pair, size)
+            pachi = stack.enter_context(GtpClient(shlex.join(words)))
+            timers[kind] = lambda pachi=pachi, count=count: pachi_speed(pachi, size, count)
         for policy in RIVALS:
             one, two = mc(policy, 1), mc(policy, 2)
             timers[policy] = lambda one=one: own_speed(one, size, time.process_time)
@@ -101,7 +87,6 @@ def speed_rows(program: str, size: int, rounds: int) -> list[list[object]]:
             f"{rival}: {speeds[rival]:,.0f}",
             f"{speeds[policy] / speeds[rival]:.1f}",
             f"{speeds[policy, 'gain']:.2f}",
-            f"{speeds[rival, 'gain']:.2f}",
         ]
         for policy, rival in RIVALS.items()
     ]
@@ -132,15 +117,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     print(machine(), end="\n\n")
     print_table(
-        [
-            "Board",
-            "Policy",
-            "Playouts a second",
-            "Pachi's",
-            "Ratio",
-            "Two threads against one",
-            "Two Pachis against one",
-        ],
+        ["Board", "Policy", "Playouts a second", "Pachi's", "Ratio", "Two threads against one"],
         [row for size in PLAYOUTS for row in speed_rows(arguments.pachi, size, arguments.rounds)],
     )
     if arguments.libego:
