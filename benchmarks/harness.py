@@ -1,6 +1,8 @@
 """What the benchmarks share: the corpus's files, measuring a command, and printing a table."""
 
 import argparse
+import contextlib
+import io
 import itertools
 import json
 import os
@@ -75,6 +77,17 @@ def measure(*command: object, folder: str | None = None) -> Run:
 def iku(*words: object) -> Run:
     """Measure one `iku ... --json`."""
     return measure(*IKU, *words, "--json", "--quiet")
+
+
+def iku_here(*words: object) -> Any:
+    """The result of one `iku ... --json` that runs in this process, and shows its progress."""
+    from iku_cli.main import main
+
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        status = main([*map(str, words), "--json"])
+    if status:
+        sys.exit(status)
+    return json.loads(output.getvalue())
 
 
 def machine() -> str:

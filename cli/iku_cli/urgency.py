@@ -3,6 +3,7 @@
   q           Q-learning from the results of its own random games
   population  several such learners, whose better half replaces the worse after each block
   relative    urgencies follow the differences between moves that `mc` finds
+  pruning     the same, where `mc` selects a few moves and prunes them, as the published player did
   balance     simulation balancing: playouts should end, on average, as real games did
   spsa        tries variations of the policy in games of `mc`, and moves towards those that win
 
@@ -53,6 +54,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--decay", type=_between(0, 1), metavar="X", help=_with_defaults("decay", "each block's step against the last"))
     add("--learners", type=whole_number(2, 256), metavar="N", help=_with_defaults("learners", "size of the population"))
     add("--playouts", type=whole_number(2, 10**6), metavar="N", help=_with_defaults("playouts", "playouts a position"))
+    add(
+        "--candidates",
+        type=whole_number(2, 625),
+        metavar="N",
+        help=_with_defaults("candidates", "the moves that `pro` selects"),
+    )
     add("--c", type=_between(0, 100), metavar="X", help=_with_defaults("c", "log urgency for each point of score"))
     add("--rate", type=_between(0, 2), metavar="X", help=_with_defaults("rate", "the size of the first step"))
     add(

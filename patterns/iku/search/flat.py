@@ -21,6 +21,8 @@ PLAIN, AMAF, PRUNING = METHODS = ("plain", "amaf", "pruning")
 MAX_THREADS = 1024
 PRUNING_GAMES, PRUNING_ROUND, PRECISE_POINTS = 100, 20, 0.2
 """Pruning starts at so many games a move, looks again after so many more, and ends at this standard error."""
+PRUNING_GROWTH = 0.03
+"""In a long search it waits for this share more instead, as a look costs as much as twenty playouts."""
 
 
 class MonteCarloPlayer(Player):
@@ -72,7 +74,7 @@ class MonteCarloPlayer(Player):
             done += len(turns)
             if done == review < budget:
                 alive, is_precise = survivors(alive, sums.begun, self.errors)
-                review += PRUNING_ROUND * len(alive)
+                review += max(PRUNING_ROUND, int(PRUNING_GROWTH * sums.begun[GAMES, alive[0]])) * len(alive)
                 if len(alive) == 1 or is_precise:
                     break
             if time.perf_counter() >= deadline or (limit.stop and limit.stop.is_set()):

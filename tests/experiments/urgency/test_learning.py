@@ -26,6 +26,7 @@ SMALL = {
     "q": {"size": 5, "games": 600},
     "population": {"size": 5, "games": 50, "learners": 3},
     "relative": {"size": 5, "games": 2, "playouts": 100},
+    "pruning": {"size": 5, "games": 2, "playouts": 600, "candidates": 4},
     "balance": {"size": 5, "games": 2},
     "spsa": {"size": 5, "games": 4, "playouts": 20},
 }

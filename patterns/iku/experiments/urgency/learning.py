@@ -33,6 +33,13 @@ TITLES = ("Block", "Games", "Zero", "ZeroMargin", "Manual", "ManualMargin", "Ent
 """A row holds the mean leads over `zero` and `manual` with their 95% margins, and the bits in a move."""
 TEST_PAIRS, ENTROPY_GAMES = 100, 20
 _LOG = "log"
+_METHODS: dict[str, type[Method]] = {
+    "q": QLearning,
+    "population": QLearning,
+    "relative": Relative,
+    "pruning": Relative,
+    "spsa": Spsa,
+}
 
 
 @dataclass(frozen=True)
@@ -153,8 +160,7 @@ def is_released_plot(path: Path) -> bool:
 def _make(start: Policy, settings: Mapping[str, Any], records: Sequence[Game]) -> Method:
     if settings["method"] == "balance":
         return Balance(start, settings, records)
-    methods: dict[str, type[Method]] = {"q": QLearning, "population": QLearning, "relative": Relative, "spsa": Spsa}
-    return methods[settings["method"]](start, settings)
+    return _METHODS[settings["method"]](start, settings)
 
 
 def _shapes(memory: Mapping[str, np.ndarray]) -> dict[str, Any]:

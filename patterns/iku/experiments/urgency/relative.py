@@ -1,6 +1,7 @@
 """Experiment 2 of Bouzy and Chaslot (2006): urgencies follow the differences that Monte-Carlo search finds.
 
 For two moves with patterns a and b and mean scores Va and Vb, the target is `ln(Ua / Ub) = c * (Va - Vb)`.
+In the method `relative` every move gets the same playouts. In `pruning`, `pro` selects a few, which are then pruned.
 """
 
 import math
@@ -14,12 +15,13 @@ import numpy as np
 from iku.compiled.kernels import kernel
 from iku.experiments.urgency.method import Method, Perform, play_alone
 from iku.player import NO_LIMIT, Analysis, Limit
+from iku.players.grammar import parse_player
 from iku.playouts.patterns import class_count, classes_by_code
 from iku.playouts.policy import Policy
 from iku.playouts.state import TAKEN, new_state, state_cells
 from iku.rules.board import Board
 from iku.rules.moves import Colour
-from iku.search.flat import PLAIN, MonteCarloPlayer
+from iku.search.flat import PLAIN, PRUNING, MonteCarloPlayer
 
 FIRST_STEP = 0.5
 
@@ -33,6 +35,7 @@ class Relative(Method):
         """The error is the root mean square of how far each pair's difference was from its target."""
         settings, logs, squares, pairs = self.settings, self.policy.logs.astype(float), 0.0, 0
         game = partial(valued_moves, self.policy, settings["size"], settings["komi"], settings["playouts"])
+        game = partial(game, candidates=settings.get("candidates"))
         for positions in perform([game] * settings["games"]):
             for classes, values in positions:
                 met, missed = pull_pairs(logs, self.memory["updates"], classes, settings["c"] * values)
@@ -42,24 +45,30 @@ class Relative(Method):
 
 
 class _NotingPlayer(MonteCarloPlayer):
-    def __init__(self, policy: Policy, playouts: int) -> None:
-        super().__init__(policy, method=PLAIN, playouts=playouts, threads=1)
+    def __init__(self, policy: Policy, playouts: int, candidates: int | None) -> None:
+        search: dict[str, Any] = {"method": PLAIN}
+        if candidates:
+            search = {"method": PRUNING, "prior": parse_player("pro").build(), "candidates": candidates}
+        super().__init__(policy, playouts=playouts, threads=1, **search)
         self.positions: list[tuple[np.ndarray, np.ndarray]] = []
 
     def analyse(self, board: Board, colour: Colour | None = None, *, limit: Limit = NO_LIMIT) -> Analysis:
         analysis = super().analyse(board, colour, limit=limit)
+        if analysis.mean_scores is None:
+            return analysis
         # In order of merit, the first pairs to be pulled would always hold the best move.
         order = self.rng.permutation(len(analysis.points))
         codes = new_state(board, self.sampler.policy)["code"][state_cells(board.size)[analysis.points[order]]]
-        self.positions.append((classes_by_code()[analysis.colour - 1, codes % TAKEN], analysis.scores[order]))
+        # The scores would not do, since those of pruned moves are lowered to keep them behind the others.
+        self.positions.append((classes_by_code()[analysis.colour - 1, codes % TAKEN], analysis.mean_scores[order]))
         return analysis
 
 
 def valued_moves(
-    policy: Policy, size: int, komi: float, playouts: int, seed: int
+    policy: Policy, size: int, komi: float, playouts: int, seed: int, *, candidates: int | None = None
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each position of a game that `mc` plays against itself: its moves' classes, and their mean scores."""
-    with _NotingPlayer(policy, playouts) as player:
+    with _NotingPlayer(policy, playouts, candidates) as player:
         player.reseed(seed)
         play_alone(player, Board(size, komi=komi))
         return player.positions
