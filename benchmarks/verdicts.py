@@ -1,4 +1,4 @@
-"""Whether a measured figure repeats a published one."""
+"""Whether a measured figure repeats a published one. `none` is what the figure would be without any effect."""
 
 import math
 from statistics import NormalDist
@@ -9,14 +9,23 @@ POWER = 0.8
 
 
 def verdict(measured: Interval, published: float, none: float, games: int) -> str:
-    """`none` is the figure if there were no effect, and is below the published one.
+    """On a published figure above `none`."""
+    if none < measured.low and measured.high < published:
+        return "does not repeat: the effect is smaller"
+    if measured.low > published:
+        return "repeats, and is larger"
+    return verdict_on_sign(measured, published, none, games)
 
-    An undecided result names the games with which the published effect would show four times in five.
+
+def verdict_on_sign(measured: Interval, least: float, none: float, games: int) -> str:
+    """On an effect whose size is unknown, but is taken to reach `least`.
+
+    If undecided, it names the games with which an effect of that size would show four times in five.
     """
-    if measured.high < published:
-        return "does not repeat" if measured.low <= none else "does not repeat: the effect is smaller"
     if measured.low > none:
-        return "repeats" if measured.low <= published else "repeats, and is larger"
+        return "repeats"
+    if measured.high < least:
+        return "does not repeat"
     spread = (measured.high - measured.low) / (2 * Z) * math.sqrt(games)
-    needed = ((Z + NormalDist().inv_cdf(POWER)) * spread / (published - none)) ** 2
+    needed = ((Z + NormalDist().inv_cdf(POWER)) * spread / (least - none)) ** 2
     return f"undecided: it takes {math.ceil(needed):,} games"

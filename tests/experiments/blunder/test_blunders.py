@@ -7,8 +7,8 @@ import pytest
 from mock_engines import mock_command
 
 from iku import Board
-from iku.experiments.blunder.curves import read_curve
-from iku.experiments.blunder.job import blunder_points
+from iku.experiments.blunder.curves import measured_curve, read_curve
+from iku.experiments.blunder.job import BlunderGame, blunder_points
 from iku.experiments.blunder.model import GameModel, fit_strength, simulate
 from iku.experiments.blunder.settings import parse_moves
 from iku.experiments.blunder.table import read_rows
@@ -67,6 +67,32 @@ def test_each_row_replays_to_its_result_and_the_solvers_counts(run):
     assert second["colour"] == "W" and second["usual_rate"] == pytest.approx(1 - result["black_rate"])
     assert (last["games"], last["ended"], last["cost"], last["intervals"]["cost"]) == (0, 12, None, None)
     assert "Moves that win" in Path("blunders.html").read_text("utf-8")
+
+
+def first_move(*games):
+    """Each game is its result without the blunder and with it, and the solver's winning and unknown moves of ten."""
+    table = {}
+    for game, (without, blundered, winning, unknown) in enumerate(games):
+        table[game, 0] = BlunderGame(game=game, move=0, result=without)
+        solved = {"legal": 10, "winning": winning, "unknown": unknown, "usual_wins": None if unknown else bool(winning)}
+        table[game, 1] = BlunderGame(game=game, move=1, result=blundered, **solved)
+    return measured_curve({}, table).points[0]
+
+
+def test_the_cost_if_won_leaves_out_the_lost_positions():
+    point = first_move(*[("B+", "W+", 2, 0)] * 3, ("B+", "B+", 6, 0), *[("W+", "W+", 0, 0)] * 4)
+    assert (point.cost.value, point.cost_if_won.value, point.winning_moves.value) == (3 / 8, 3 / 4, pytest.approx(0.3))
+
+
+def test_a_won_position_counts_as_won_before_all_its_moves_are_solved():
+    point = first_move(("B+", "B+", 9, 0), ("B+", "W+", 1, 5), *[("W+", "W+", 0, 0)] * 8)
+    assert (point.solved, point.won_positions.value, point.cost_if_won.value) == (9, 0.2, 0.5)
+    assert np.isnan([point.winning_moves.value, point.chose_winner.value]).all()
+
+
+def test_the_solvers_figures_wait_until_most_winners_are_known():
+    point = first_move(*[("B+", "W+", 1, 0)] * 3, *[("W+", "W+", 0, 4)] * 2)
+    assert np.isnan([point.won_positions.value, point.cost_if_won.value]).all()
 
 
 def test_a_run_resumed_or_shared_out_equals_one_run(run):

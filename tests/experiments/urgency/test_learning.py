@@ -12,7 +12,7 @@ from iku.experiments.urgency.balance import finished_games, gradient
 from iku.experiments.urgency.learning import Learning
 from iku.experiments.urgency.measures import duel, entropy
 from iku.experiments.urgency.q_learning import tally_results
-from iku.experiments.urgency.relative import pull_pairs
+from iku.experiments.urgency.relative import pull_pairs, valued_moves
 from iku.experiments.urgency.spsa import Spsa, search_duel, traits
 from iku.models.checkpoint import read_checkpoint
 from iku.models.policies import load_policy
@@ -92,6 +92,11 @@ def test_a_pull_shrinks_the_miss_by_both_steps():
     assert pull_pairs(logs, updates, np.array([0, 2]), np.array([2.0, 0.0])) == (1, 9.0)
     assert logs[0] - logs[2] - 2 == pytest.approx(-3 * (1 - 0.5 / 2 - 0.5 / 4))
     assert (logs[1], updates.tolist()) == (5, [4, 0, 16])
+
+
+def test_the_published_player_values_only_the_moves_that_it_selects():
+    every, selected = (valued_moves(zero_policy(), 5, 0.5, 600, 1, candidates=count) for count in (None, 4))
+    assert [max(len(values) for _, values in positions) for positions in (every, selected)] == [25, 4]
 
 
 def test_a_duel_gives_the_first_policys_lead_with_either_colour():

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from iku.statistics.rates import UNMEASURED, Interval, rate_difference, win_rate
 from iku.text import without_folders
 
 SOLVED_SHARE = 0.8
-"""The solver's figures are given only where it finished so many of the positions: the easy ones are not typical."""
+"""A figure of the solver's is given only where it is known for so many positions: the easy ones are not typical."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,10 @@ class MoveCost:
     blunder_rate: Interval
     cost: Interval
     solved: int = 0
+    """The positions in which every move was solved."""
     won_positions: Interval = UNMEASURED
+    cost_if_won: Interval = UNMEASURED
+    """The cost, over the positions that are proved won for the blunderer."""
     winning_moves: Interval = UNMEASURED
     """The mean share of the legal moves that win, in the positions that are won."""
     chose_winner: Interval = UNMEASURED
@@ -101,15 +104,6 @@ def _point(move: int, rows: Sequence[BlunderGame], usual: Mapping[int, BlunderGa
     reached, colour = [row for row in rows if row.result], BLACK if move % 2 else WHITE
     without = np.array([score(usual[row.game].result, colour) for row in reached])
     blundered = np.array([score(row.result, colour) for row in reached])
-    solved = [row for row in reached if row.unknown == 0]
-    figures = {}
-    if solved and len(solved) >= SOLVED_SHARE * len(reached):
-        won = [row for row in solved if row.winning]
-        figures = {
-            "won_positions": win_rate([bool(row.winning) for row in solved]),
-            "winning_moves": _mean_share([row.winning / row.legal for row in won if row.winning and row.legal]),
-            "chose_winner": win_rate([bool(row.usual_wins) for row in won]),
-        }
     return MoveCost(
         move=move,
         games=len(reached),
@@ -117,14 +111,32 @@ def _point(move: int, rows: Sequence[BlunderGame], usual: Mapping[int, BlunderGa
         usual_rate=win_rate(without),
         blunder_rate=win_rate(blundered),
         cost=rate_difference(without, blundered),
-        solved=len(solved),
-        **figures,
+        solved=sum(row.unknown == 0 for row in reached),
+        **_solver_figures(reached, without, blundered),
     )
 
 
+def _solver_figures(rows: Sequence[BlunderGame], without: np.ndarray, blundered: np.ndarray) -> dict[str, Any]:
+    """One winning move proves a position won, long before all its moves are solved."""
+    decided = [bool(row.winning) for row in rows if row.winning or row.unknown == 0]
+    if not _is_typical(decided, rows):
+        return {}
+    is_won, won = np.array([bool(row.winning) for row in rows]), [row for row in rows if row.winning]
+    shares = [row.winning / row.legal for row in won if row.winning and row.legal and row.unknown == 0]
+    choices = [row.usual_wins for row in won if row.usual_wins is not None]
+    return {
+        "won_positions": win_rate(decided),
+        "cost_if_won": rate_difference(without[is_won], blundered[is_won]),
+        "winning_moves": _mean_share(shares) if _is_typical(shares, won) else UNMEASURED,
+        "chose_winner": win_rate(choices) if _is_typical(choices, won) else UNMEASURED,
+    }
+
+
+def _is_typical(known: Sized, whole: Sized) -> bool:
+    return len(known) >= SOLVED_SHARE * len(whole) > 0
+
+
 def _mean_share(shares: Sequence[float]) -> Interval:
-    if not shares:
-        return UNMEASURED
     mean = clustered_share(shares, np.ones(len(shares)))
     return mean.interval if len(shares) > 1 else Interval(mean.mean, 0, 1)
 

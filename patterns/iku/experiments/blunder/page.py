@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from iku.experiments.blunder.curves import Curve, MoveCost
-from iku.experiments.blunder.summary import SOLVED, is_solved, summary_table
+from iku.experiments.blunder.summary import COSTS, SOLVED, is_solved, summary_table
 from iku.outputs.files import write_text
 from iku.rules.moves import BLACK, Colour
 from iku.views.pages import render
@@ -17,6 +17,7 @@ PANELS = {
     "cost": "Win rate lost by the blunder",
     "blunder_rate": "Win rate with it (dotted: without)",
     "won_positions": "Positions won for the mover",
+    "cost_if_won": "If won: win rate lost",
     "winning_moves": "If won: moves that win",
     "chose_winner": "If won: the player chose one",
 }
@@ -60,7 +61,7 @@ def draw(axes: Axes, curve: Curve, name: str = "cost", model: Curve | None = Non
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    if name != "cost":
+    if name not in COSTS:
         axes.set_ylim(-0.02, 1.02)
 
 
@@ -72,8 +73,8 @@ def _drawn(curve: Curve, colour: Colour, name: str) -> list[MoveCost]:
 
 
 def _plot(curve: Curve, model: Curve | None) -> str:
-    top = ["cost"] * 3 + ["blunder_rate"] * 3
-    mosaic = [top, [name for name in SOLVED for _ in range(2)]] if is_solved(curve) else [top]
+    names = ["cost", "blunder_rate", *(SOLVED if is_solved(curve) else ())]
+    mosaic = [names[left : left + 2] for left in range(0, len(names), 2)]
     with new_figure(11, 1 + 2.9 * len(mosaic)) as figure:
         panels = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
         for name, axes in panels.items():

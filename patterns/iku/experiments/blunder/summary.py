@@ -7,7 +7,13 @@ from iku.statistics.rates import Interval
 from iku.views.tables import TextTable
 
 FIGURES = {"cost": "Cost", "blunder_rate": "Wins with it", "usual_rate": "Wins without"}
-SOLVED = {"won_positions": "Position is won", "winning_moves": "Moves that win", "chose_winner": "Player chose one"}
+COSTS = ("cost", "cost_if_won")
+SOLVED = {
+    "won_positions": "Position is won",
+    "cost_if_won": "Cost if won",
+    "winning_moves": "Moves that win",
+    "chose_winner": "Player chose one",
+}
 
 
 def summary_table(curve: Curve) -> TextTable:
@@ -21,7 +27,7 @@ def summary_table(curve: Curve) -> TextTable:
             str(point.move),
             point.colour.name.title(),
             *(f"{getattr(point, name):,}" for name in counts),
-            *(_percent(getattr(point, name), with_interval=name == "cost") for name in figures),
+            *(_percent(getattr(point, name), with_interval=name in COSTS) for name in figures),
         ]
         for point in points
     ]
