@@ -50,8 +50,8 @@ class Run(NamedTuple):
         """As published, Go is resigned below 5%. Hex is played to the end."""
         player = ["mcts", f"playouts={self.playouts}", "resign=0" if self.game == "hex" else "prior=pro-fast"]
         if self.program == "MoHex":
-            setup = f"setup=param_mohex max_games {self.playouts},param_mohex max_memory 20000000"
-            player = ["engine", f"{shlex.quote(mohex)} --quiet --use-logfile 0 --seed {{seed}}", setup]
+            setup = f"setup=param_mohex max_games {self.playouts}"
+            player = ["engine", f"{shlex.quote(mohex)} --quiet --use-logfile 0", setup]
         amount = ["--games", self.games, "--at", self.at]
         return [*player, "--game", self.game, "--size", self.size, "--blunder", self.blunder, *amount]
 

@@ -41,7 +41,7 @@ PUBLISHED = (
     Published(19, 100, 0.97, SHORT_INDIGO, 16),
 )
 CAUSES = {
-    "amaf": (AMAF, MANUAL, "chinese", 400),
+    "amaf": (AMAF, MANUAL, "chinese", 300),
     "amaf-played-out": (AMAF, MANUAL, "tromp-taylor", 200),
     "amaf-selected": (f"{AMAF} candidates=7", MANUAL, "chinese", 200),
     "plain": (PLAIN, MANUAL, "chinese", 200),
@@ -49,8 +49,8 @@ CAUSES = {
     "plain-patterns": (PLAIN, PATTERNS, "chinese", 200),
     "amaf-captures": (AMAF, CAPTURES, "chinese", 200),
     "amaf-patterns": (AMAF, PATTERNS, "chinese", 200),
-    "amaf-long": ("method=amaf playouts=10000", MANUAL, "chinese", 60),
-    "pruning-every-move": ("method=pruning playouts=810000", MANUAL, "chinese", 40),
+    "amaf-long": ("method=amaf playouts=10000", MANUAL, "chinese", 50),
+    "pruning-every-move": ("method=pruning playouts=810000", MANUAL, "chinese", 30),
 }
 """The player, the policy that meets `zero`, the rules and the games."""
 LEARNERS = {
@@ -60,9 +60,9 @@ LEARNERS = {
     "relative-0.3": "relative --c 0.3",
     "relative-0.1": "relative --c 0.1",
 }
-LEARNED_LEAD, TRIAL_GAMES, LEARNED_GAMES = 3, 60, 400
-"""The published lead, and the games of each table and of the best. With results that spread by 21 points, that lead
-would show four times in five."""
+LEARNED_LEAD, TRIAL_GAMES, LEARNED_GAMES, ZERO_GAMES = 3, 60, 320, 100
+"""The published lead; the games of each table; and those of the best, against `manual` and against `zero`. Results
+spread by 19 points, so the published lead would show four times in five."""
 
 
 class Result(NamedTuple):
@@ -118,8 +118,12 @@ class Experiments:
         print_table(["Learned by", "Games", "Mean lead", "Wins"], [[LEARNERS[n], *trials[n].cells] for n in trials])
         best = max(trials, key=lambda name: trials[name].lead.value)
         result = self.match(f"{best}-final", INDIGO, (policies[best], MANUAL), LEARNED_GAMES, "--seed", 2)
-        row = [LEARNERS[best], *result.cells, f"+{LEARNED_LEAD}", verdict(result.lead, LEARNED_LEAD, 0, result.games)]
-        print_table(["Learned by", "Games", "Mean lead", "Wins", "Published", "Verdict"], [row])
+        over_zero = self.match(f"{best}-zero", SHORT_INDIGO, (policies[best], ZERO), ZERO_GAMES)
+        rows = [
+            ["manual", *result.cells, f"+{LEARNED_LEAD}", verdict(result.lead, LEARNED_LEAD, 0, result.games)],
+            ["zero", *over_zero.cells, "", ""],
+        ]
+        print_table([f"{LEARNERS[best]}, against", "Games", "Mean lead", "Wins", "Published", "Verdict"], rows)
 
 
 if __name__ == "__main__":

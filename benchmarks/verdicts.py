@@ -22,6 +22,8 @@ def verdict_on_sign(measured: Interval, least: float, none: float, games: int) -
 
     If undecided, it names the games with which an effect of that size would show four times in five.
     """
+    if math.isnan(measured.low):
+        return "not measured"
     if measured.low > none:
         return "repeats"
     if measured.high < least:
