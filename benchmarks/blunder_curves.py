@@ -38,13 +38,11 @@ class Run(NamedTuple):
     playouts: int
     at: str
     games: int = 500
-    blunder: str = "random"
     program: str = "mcts"
 
     @property
     def title(self) -> str:
-        blunder = f", {self.blunder}" * (self.blunder != "random")
-        return f"{self.game.title()} {self.size}x{self.size}, {self.program}, {self.playouts:,}{blunder}"
+        return f"{self.game.title()} {self.size}x{self.size}, {self.program}, {self.playouts:,}"
 
     def words(self, mohex: str) -> list[object]:
         """As published, Go is resigned below 5%. Hex is played to the end."""
@@ -53,22 +51,20 @@ class Run(NamedTuple):
             setup = f"setup=param_mohex max_games {self.playouts}"
             player = ["engine", f"{shlex.quote(mohex)} --quiet --use-logfile 0", setup]
         amount = ["--games", self.games, "--at", self.at]
-        return [*player, "--game", self.game, "--size", self.size, "--blunder", self.blunder, *amount]
+        return [*player, "--game", self.game, "--size", self.size, *amount]
 
 
 RUNS = {
     "go7": Run("go", 7, 10_000, "1,2,7-39:8,8-40:8"),
     "hex7": Run("hex", 7, 1000, "1-25:4,2-26:4"),
     "mohex7": Run("hex", 7, 1000, "1-25:4,2-26:4", 100, program="MoHex"),
-    "hex9": Run("hex", 9, 1000, "1,2,7-39:8,8-40:8"),
-    "hex9-250": Run("hex", 9, 250, "1,2,7-39:8,8-40:8"),
-    "hex9-reasonable": Run("hex", 9, 1000, "1,2,7-39:8,8-40:8", 100, "reasonable"),
-    "hex9-hurried": Run("hex", 9, 1000, "1,2,7-39:8,8-40:8", 100, "hurried"),
+    "hex9": Run("hex", 9, 1000, "1,2,7-39:8,8-40:8", 200),
+    "hex9-250": Run("hex", 9, 250, "1,2,7-39:8,8-40:8", 200),
     "hex11": Run("hex", 11, 1000, "1,2,9-57:12,10-58:12"),
     "go9": Run("go", 9, 10_000, "1,2,9-57:12,10-58:12"),
     "go13": Run("go", 13, 10_000, "1,2,15-135:24,16-136:24"),
 }
-USUAL = ("go7", "hex7", "hex9", "hex9-250", "hex9-reasonable", "hex9-hurried")
+USUAL = ("go7", "hex7", "hex9", "hex9-250")
 STAGES = START, MIDDLE, LATE = "Moves 1, 2", "Middle", "Late"
 LEAST_RISE, LEAST_FATAL = 0.1, 0.6
 """Only the published shape is known. It is taken to mean at least this rise in cost, and share of fatal blunders."""
@@ -128,10 +124,9 @@ def print_tables(runs: Mapping[Run, Stages]) -> None:
         curve, rise, fatal = stages.curve, stages.rise(), stages.fatal()
         facts = [run.title, curve.games, f"{curve.mean_length:.0f}", f"{curve.black_rate.value:.0%}"]
         costs.append([*facts, *(points(stages.cost(stage)) for stage in STAGES)])
-        if run.blunder == "random":
-            rises = verdict_on_sign(rise.interval, LEAST_RISE, 0, curve.games)
-            is_fatal = verdict_on_sign(fatal.interval, LEAST_FATAL, 0.5, curve.games)
-            shapes.append([run.title, points(rise), rises, points(fatal), is_fatal])
+        rises = verdict_on_sign(rise.interval, LEAST_RISE, 0, curve.games)
+        is_fatal = verdict_on_sign(fatal.interval, LEAST_FATAL, 0.5, curve.games)
+        shapes.append([run.title, points(rise), rises, points(fatal), is_fatal])
         if is_solved(curve):
             solved.append([run.title, *(points(stages.cost_if_won(stage)) for stage in (MIDDLE, LATE))])
     print_table(["Run", "Games", "Length", "Black wins", *STAGES], costs)
@@ -152,7 +147,7 @@ def save(name: str, panels: list[tuple], columns: int) -> None:
 
 def draw_all(curves: Mapping[Run, Curve]) -> None:
     for game in ("go", "hex"):
-        runs = [run for run in curves if run.game == game and run.blunder == "random"]
+        runs = [run for run in curves if run.game == game]
         save(game, [(run.title, curves[run], name) for run in runs for name in ("blunder_rate", "cost")], 2)
     runs = [run for run in curves if is_solved(curves[run])]
     save("solved", [(run.title, curves[run], name) for name in SOLVED for run in runs], 2)
@@ -171,6 +166,7 @@ if __name__ == "__main__":
     parser.add_argument("--mohex", metavar="PROGRAM", help="MoHex, for the run mohex7")
     parser.add_argument("--draw", action="store_true", help="write the pictures in docs/images")
     arguments, options = parser.parse_known_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
     names = arguments.names or [name for name in RUNS if name in USUAL or (name == "mohex7" and arguments.mohex)]
     if unknown := set(names) - set(RUNS):
         parser.error(f"there is no run {unknown.pop()}: name some of {', '.join(RUNS)}, before any option")

@@ -1,50 +1,41 @@
-"""Repeats the experiments of Bouzy and Chaslot (2006), and measures the shipped policies in the same way.
+"""Measures the shipped policy, and those that the methods of Bouzy and Chaslot (2006) learn, with a quick `mc`.
 
     python benchmarks/urgency_experiments.py FOLDER
     python benchmarks/urgency_experiments.py FOLDER shipped --games 400 100 40 --playouts 200
 
-`shipped` sets manual against zero and learned against manual. `methods` learns a table by each published method, plots
-the runs, and sets each table against manual. Checkpoints and matches stay in FOLDER: run it again to go on after an
-interruption, or with more --games.
+`shipped` sets learned against manual. `methods` learns a table by each published method, plots the runs, and sets each
+table against manual. Checkpoints and matches stay in FOLDER: run it again to go on after an interruption, or with more
+--games. Other options, such as --jobs and --cluster, go to iku.
 """
 
 import argparse
-import contextlib
-import io
-import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import IMAGES, print_table
+from harness import IMAGES, iku_here, print_table
 
 from iku.experiments.urgency.measures import duel
 from iku.models.policies import load_policy
 from iku.outputs.importing import read_table
 from iku.statistics.means import clustered_mean
 from iku.views.urgencies import learning_plot
-from iku_cli.main import main
 
 SIZES = (9, 13, 19)
-SHIPPED = (("manual", "zero"), ("learned", "manual"))
+SHIPPED = ("learned", "manual")
 RUNS = {
     "1a: q": ("q", ["q"], [19]),
     "1a, without decay": ("q-steady", ["q", "--decay", 1], []),
     "1b: population from zero": ("population-zero", ["population"], [19]),
     "1b: population from manual": ("population-manual", ["population", "--from", "manual"], [19]),
-    "2: relative": ("relative", ["relative"], [9, 19]),
+    "2: relative": ("relative", ["relative"], [19]),
 }
 """Each run's file name, its words, and the boards that it is tested on."""
 DUEL_PAIRS = 1000
 
 
 def iku(*words: object) -> Any:
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        status = main([*map(str, words), "--seed", "1", "--json"])
-    if status:
-        sys.exit(status)
-    return json.loads(output.getvalue())
+    return iku_here(*words, "--seed", 1)
 
 
 def playout_level(policy: str, opponent: str, size: int) -> str:
@@ -61,7 +52,7 @@ def monte_carlo_level(policy: str, opponent: str, size: int, arguments: argparse
     players = [word for name in (policy, opponent) for word in ("mc", f"policy={name}", *settings)]
     prefix = arguments.folder / "matches" / f"{Path(policy).stem}-{opponent}-{size}-{arguments.playouts}"
     prefix.parent.mkdir(exist_ok=True)
-    match = iku("match", *players, "--size", size, "--games", games, "-o", prefix, *arguments.jobs)
+    match = iku("match", *players, "--size", size, "--games", games, "-o", prefix, *arguments.options)
     own = match["players"][0]
     margin, (low, high) = own["mean_score_interval"][1] - own["mean_score"], own["win_rate_interval"]
     return [
@@ -75,8 +66,7 @@ def shipped(arguments: argparse.Namespace) -> None:
     print_table(
         ["Policy", "Against", "Board", "Playout level", "Games of mc", "Mean lead", "Wins"],
         [
-            [*pair, f"{size}x{size}", playout_level(*pair, size), *monte_carlo_level(*pair, size, arguments)]
-            for pair in SHIPPED
+            [*SHIPPED, f"{size}x{size}", playout_level(*SHIPPED, size), *monte_carlo_level(*SHIPPED, size, arguments)]
             for size in SIZES
         ],
     )
@@ -85,7 +75,7 @@ def shipped(arguments: argparse.Namespace) -> None:
 def methods(arguments: argparse.Namespace) -> None:
     logs, entropies, rows = {}, [], []
     for title, (name, words, _) in RUNS.items():
-        run = iku("urgency", "learn", words[0], arguments.folder / f"{name}.h5", *words[1:], *arguments.jobs)
+        run = iku("urgency", "learn", words[0], arguments.folder / f"{name}.h5", *words[1:], *arguments.options)
         log = logs[title] = read_table(run["table"], titled="Block")
         shares = log.numbers("Entropy") / log.numbers("UniformEntropy")
         entropies.append([title, *(f"{share:.0%}" for share in shares[::10])])
@@ -105,8 +95,7 @@ if __name__ == "__main__":
     parser.add_argument("part", nargs="?", choices=["shipped", "methods"], help="default: both")
     parser.add_argument("--games", type=int, nargs=3, default=[400] * 3, help="of mc, on 9x9, 13x13 and 19x19")
     parser.add_argument("--playouts", type=int, default=1000)
-    parser.add_argument("--jobs", type=lambda jobs: ["--jobs", jobs], default=[])
-    arguments = parser.parse_args()
+    arguments, arguments.options = parser.parse_known_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for part in (shipped, methods):
         if arguments.part in (None, part.__name__):

@@ -90,6 +90,11 @@ def test_a_won_position_counts_as_won_before_all_its_moves_are_solved():
     assert np.isnan([point.winning_moves.value, point.chose_winner.value]).all()
 
 
+def test_the_interval_of_won_positions_allows_for_the_undecided_ones():
+    value, low, high = first_move(*[("B+", "W+", 0, 0)] * 900, *[("B+", "W+", 0, 3)] * 100).won_positions
+    assert (value, low) == (0, 0) and 0.1 < high < 0.13
+
+
 def test_the_solvers_figures_wait_until_most_winners_are_known():
     point = first_move(*[("B+", "W+", 1, 0)] * 3, *[("W+", "W+", 0, 4)] * 2)
     assert np.isnan([point.won_positions.value, point.cost_if_won.value]).all()

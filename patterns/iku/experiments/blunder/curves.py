@@ -36,6 +36,7 @@ class MoveCost:
     solved: int = 0
     """The positions in which every move was solved."""
     won_positions: Interval = UNMEASURED
+    """Among those whose winner is known. Its interval allows for the others going either way."""
     cost_if_won: Interval = UNMEASURED
     """The cost, over the positions that are proved won for the blunderer."""
     winning_moves: Interval = UNMEASURED
@@ -122,10 +123,11 @@ def _solver_figures(rows: Sequence[BlunderGame], without: np.ndarray, blundered:
     if not _is_typical(decided, rows):
         return {}
     is_won, won = np.array([bool(row.winning) for row in rows]), [row for row in rows if row.winning]
+    may_be_won = [bool(row.winning) or row.unknown != 0 for row in rows]
     shares = [row.winning / row.legal for row in won if row.winning and row.legal and row.unknown == 0]
     choices = [row.usual_wins for row in won if row.usual_wins is not None]
     return {
-        "won_positions": win_rate(decided),
+        "won_positions": Interval(float(np.mean(decided)), win_rate(is_won).low, win_rate(may_be_won).high),
         "cost_if_won": rate_difference(without[is_won], blundered[is_won]),
         "winning_moves": _mean_share(shares) if _is_typical(shares, won) else UNMEASURED,
         "chose_winner": win_rate(choices) if _is_typical(choices, won) else UNMEASURED,

@@ -66,9 +66,11 @@ def draw(axes: Axes, curve: Curve, name: str = "cost", model: Curve | None = Non
 
 
 def _drawn(curve: Curve, colour: Colour, name: str) -> list[MoveCost]:
-    """A move that hardly any game reached would only fill the plot with its band."""
+    """A move that hardly any game reached, or had won, would only fill the plot with its band."""
     fewest = min(FEWEST_DRAWN, max((point.games for point in curve.points), default=0))
     own = [point for point in curve.points if point.colour == colour and point.games >= fewest]
+    if name in SOLVED and name != "won_positions":
+        own = [point for point in own if point.won_positions.value * point.games >= fewest]
     return [point for point in own if not math.isnan(getattr(point, name).value)]
 
 
@@ -76,7 +78,7 @@ def _plot(curve: Curve, model: Curve | None) -> str:
     names = ["cost", "blunder_rate", *(SOLVED if is_solved(curve) else ())]
     mosaic = [names[left : left + 2] for left in range(0, len(names), 2)]
     with new_figure(11, 1 + 2.9 * len(mosaic)) as figure:
-        panels = figure.subplot_mosaic(mosaic)  # type: ignore[arg-type]
+        panels = figure.subplot_mosaic(mosaic)
         for name, axes in panels.items():
             draw(axes, curve, str(name), model)
             axes.set_title(PANELS[str(name)])
