@@ -131,7 +131,8 @@ def print_tables(runs: Mapping[Run, Stages]) -> None:
             solved.append([run.title, *(points(stages.cost_if_won(stage)) for stage in (MIDDLE, LATE))])
     print_table(["Run", "Games", "Length", "Black wins", *STAGES], costs)
     print_table(["Run", "Rise", "Verdict", "Late blunders that are fatal", "Verdict"], shapes)
-    print_table(["Cost if won", MIDDLE, LATE], solved)
+    if solved:
+        print_table(["Cost if won", MIDDLE, LATE], solved)
 
 
 def save(name: str, panels: list[tuple], columns: int) -> None:

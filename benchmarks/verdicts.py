@@ -11,7 +11,7 @@ POWER = 0.8
 def verdict(measured: Interval, published: float, none: float, games: int) -> str:
     """On a published figure above `none`."""
     if none < measured.low and measured.high < published:
-        return "does not repeat: the effect is smaller"
+        return "does not repeat: the gain is smaller"
     if measured.low > published:
         return "repeats, and is larger"
     return verdict_on_sign(measured, published, none, games)
@@ -22,8 +22,8 @@ def verdict_on_sign(measured: Interval, least: float, none: float, games: int) -
 
     If undecided, it names the games with which an effect of that size would show four times in five.
     """
-    if math.isnan(measured.low):
-        return "not measured"
+    if not measured.low < measured.high:
+        return "undecided: too few games for an interval"
     if measured.low > none:
         return "repeats"
     if measured.high < least:
